@@ -1,0 +1,56 @@
+"""Scores NLP and biomedical models. The names listed here are the public interface."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from biotester.core.version import __version__ as __version__
+
+if TYPE_CHECKING:
+    from biotester.core.errors import BiotesterError as BiotesterError
+    from biotester.core.errors import InputError as InputError
+    from biotester.core.errors import PluginError as PluginError
+    from biotester.core.interfaces import Classifier as Classifier
+    from biotester.core.interfaces import Labeler as Labeler
+    from biotester.core.interfaces import Parser as Parser
+    from biotester.core.loading import load as load
+    from biotester.core.result import Miss as Miss
+    from biotester.core.result import Result as Result
+    from biotester.core.test_discrete import TestDiscrete as TestDiscrete
+    from biotester.core.tester import Tester as Tester
+    from biotester.segments.lists import score_tags as score_tags
+    from biotester.segments.plugins import CoNLLOutputParser as CoNLLOutputParser
+    from biotester.segments.plugins import CoNLLParser as CoNLLParser
+    from biotester.segments.plugins import StoredPrediction as StoredPrediction
+    from biotester.segments.plugins import TokenLabel as TokenLabel
+    from biotester.segments.stored import score_conll as score_conll
+    from biotester.segments.testers import BIOTester as BIOTester
+    from biotester.segments.testers import DiscreteTester as DiscreteTester
+    from biotester.segments.token import Token as Token
+
+# Names load on first use, so that a command pays only for the modules it needs.
+_MODULES = {
+    "core.errors": "BiotesterError InputError PluginError",
+    "core.interfaces": "Classifier Labeler Parser",
+    "core.loading": "load",
+    "core.result": "Miss Result",
+    "core.test_discrete": "TestDiscrete",
+    "core.tester": "Tester",
+    "segments.lists": "score_tags",
+    "segments.plugins": "CoNLLOutputParser CoNLLParser StoredPrediction TokenLabel",
+    "segments.stored": "score_conll",
+    "segments.testers": "BIOTester DiscreteTester",
+    "segments.token": "Token",
+}
+_HOMES = {name: module for module, names in _MODULES.items() for name in names.split()}
+
+if not TYPE_CHECKING:
+    __all__ = sorted(_HOMES)
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'biotester' has no attribute {name!r}")
+        globals()[name] = getattr(import_module(f"biotester.{_HOMES[name]}"), name)
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

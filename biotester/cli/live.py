@@ -1,0 +1,90 @@
+"""biotester CLASSIFIER LABELER PARSER TESTFILE"""
+
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from biotester.cli import COMMANDS
+from biotester.cli.console import new_app
+from biotester.cli.reporting import Encoding, Report, scoring
+from biotester.core.errors import InputError
+from biotester.core.job import BUILT_IN_TESTERS, Job
+from biotester.core.result import Result
+from biotester.core.version import __version__
+from biotester.segments.tags import SCHEMES
+
+app = new_app()
+Strings = list[str] | None
+
+
+def _plugins(help: str, metavar: str = "X") -> Any:
+    return Option(help=help, metavar=metavar, rich_help_panel="Plug-ins")
+
+
+def _testers(name: str, help: str, metavar: str | None = None) -> Any:
+    return Option(name, help=help, metavar=metavar, rich_help_panel="Testers")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"biotester {__version__}")
+        raise typer.Exit
+
+
+@app.command(
+    epilog="Other commands, each with its own --help:\n\n"
+    + "\n\n".join(f"`biotester {name}`: {purpose}" for name, purpose in COMMANDS.items())
+)
+@scoring()
+def live(
+    report: Report,
+    context: typer.Context,
+    classifier: Annotated[str, Argument(help="The model: `package.module.Class`, `file.py:Class` or a Java class.")],
+    labeler: Annotated[str, Argument(help="What knows the truth, such as `biotester.TokenLabel`.")],
+    parser: Annotated[str, Argument(help="What reads the file, such as `biotester.CoNLLParser`.")],
+    testfile: Annotated[str, Argument(help="The string that the parser is built from.")],
+    classifier_arg: Annotated[Strings, _plugins("An argument for the classifier's constructor; repeatable.")] = None,
+    labeler_arg: Annotated[Strings, _plugins("An argument for the labeler's constructor.")] = None,
+    parser_arg: Annotated[Strings, _plugins("An argument for the parser's constructor, after the file.")] = None,
+    classpath: Annotated[Strings, _plugins("Jars and folders of Java classes; `dir/*` works.", "PATH")] = None,
+    jvm_option: Annotated[Strings, _plugins("A flag for the JVM, such as `-Xmx8g`.", "FLAG")] = None,
+    tester: Annotated[
+        str | None, _testers("--tester", f"{', '.join(BUILT_IN_TESTERS)}, or your own by name.", "NAME")
+    ] = None,
+    tester_arg: Annotated[Strings, _testers("--tester-arg", "A keyword for the tester's constructor.", "KEY=X")] = None,
+    scheme: Annotated[str | None, _testers("--scheme", f"BIOTester: one of {', '.join(SCHEMES)}.", "NAME")] = None,
+    match: Annotated[
+        bool, _testers("--match", "BIOTester: add SemEval-2013's exact, partial and type scores.")
+    ] = False,
+    null: Annotated[Strings, _testers("--null", "DiscreteTester: a label to leave out of Overall.", "LABEL")] = None,
+    encoding: Encoding = None,
+    version: Annotated[bool, Option("--version", callback=_print_version, is_eager=True, help="Print it.")] = False,
+) -> Result:
+    """Score a classifier, Python or Java, against a labeler on the examples that a parser reads.
+
+    By default it induces segments from B, I and O tags, and prints LBJ's TestDiscrete report.
+    """
+    named = {"scheme": scheme, "match": match, "nulls": null}
+    options = {name: value for name, value in named.items() if value is not None and value is not False}
+    for argument in tester_arg or ():
+        key, equals, value = argument.partition("=")
+        if not equals:
+            raise InputError(f"--tester-arg {argument} needs the form KEY=VALUE.")
+        options[key.replace("-", "_")] = value
+    job = Job(
+        classifier,
+        labeler,
+        parser,
+        testfile,
+        tester=tester or context.obj or "BIOTester",
+        options=options,
+        classifier_args=classifier_arg or (),
+        labeler_args=labeler_arg or (),
+        parser_args=parser_arg or (),
+        classpath=classpath or (),
+        jvm_options=jvm_option or (),
+        encoding=encoding,
+        keep=report.keep,
+    )
+    return job.run()

@@ -1,0 +1,1 @@
+"""The interfaces, results, errors and file handling that every evaluation shares."""

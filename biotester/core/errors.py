@@ -1,0 +1,88 @@
+"""The errors that users see, and the wording they share."""
+
+import os
+import sys
+import traceback
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NoReturn
+
+_PACKAGE = str(Path(__file__).parent.parent) + os.sep
+
+
+class BiotesterError(Exception):
+    """A fault that the user can mend. The command prints its message and exits with 2."""
+
+
+class InputError(BiotesterError, ValueError):
+    """Data or an option is not what was wanted."""
+
+
+class PluginError(BiotesterError):
+    """A plug-in could not be loaded, or failed."""
+
+
+def show(value: object, limit: int = 80) -> str:
+    """Quote a value, cut to a length that suits a message."""
+    try:
+        text = repr(value)
+    except Exception:
+        text = f"<{type(value).__name__}>"
+    return text if len(text) <= limit else text[: limit - 3] + "..."
+
+
+def plural(count: float, noun: str) -> str:
+    if count == 1:
+        return f"1 {noun}"
+    return f"{count} {noun[:-1]}ies" if noun.endswith("ry") else f"{count} {noun}s"
+
+
+def nearest(name: str, known: Iterable[str]) -> str:
+    """A sentence that offers the known names closest to a misspelt one, or nothing."""
+    from difflib import get_close_matches
+
+    folded = {candidate.lower(): candidate for candidate in known}
+    close = get_close_matches(name.lower(), folded, n=3)
+    return f" Did you mean {' or '.join(folded[match] for match in close)}?" if close else ""
+
+
+def class_name(plugin: object) -> str:
+    """The name of a plug-in's class, Python or Java."""
+    kind = plugin if isinstance(plugin, type) else type(plugin)
+    module = "biotester" if kind.__module__.startswith("biotester.") else kind.__module__
+    return str(getattr(plugin, "__dict__", {}).get("java_name") or f"{module}.{kind.__qualname__}")
+
+
+def describe(error: BaseException, home: str | None = None) -> str:
+    """What a plug-in raised, and the last line that it reached in `home`, its own file."""
+    frames = [f for f in traceback.extract_tb(error.__traceback__) if not f.filename.startswith((_PACKAGE, "<frozen"))]
+    home = home if any(frame.filename == home for frame in frames) else frames[0].filename if frames else None
+    places = [f" ({frame.filename}, line {frame.lineno})" for frame in frames if frame.filename == home]
+    what = (
+        f"it called sys.exit({error.code!r})" if isinstance(error, SystemExit) else f"{type(error).__name__}: {error}"
+    )
+    return what + "".join(places[-1:])
+
+
+def blame(plugin: object, doing: str, error: BaseException) -> NoReturn:
+    """Raise the user's form of what a plug-in raised while `doing` something."""
+    if isinstance(error, BiotesterError):
+        raise error
+    home = getattr(sys.modules.get(type(plugin).__module__), "__file__", None)
+    detail = str(error) if isinstance(error, ForeignError) else describe(error, home)
+    raise PluginError(f"{class_name(plugin)} failed {doing}: {detail}") from error
+
+
+class ForeignError(Exception):
+    """An exception from another runtime, whose text already names its own file and line.
+
+    `index` is the position of the failing example, when several were sent in one call.
+    """
+
+    def __init__(self, text: str, index: int = -1) -> None:
+        super().__init__(text)
+        self.index = index
+
+
+def missing_extra(feature: str, extra: str) -> BiotesterError:
+    return BiotesterError(f"{feature} needs the '{extra}' extra. In biotester's folder, run: pip install '.[{extra}]'")

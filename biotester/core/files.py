@@ -1,0 +1,196 @@
+"""Reading plain or compressed text in whole lines, and writing files whole or not at all."""
+
+import codecs
+import io
+import os
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from biotester.core.errors import InputError
+
+StrPath = str | os.PathLike[str]
+
+BLOCK_BYTES = 1 << 19
+MAX_LINE_BYTES = 64 << 20
+ARCHIVE_SUFFIXES = (".gz", ".bz2", ".xz", ".zip")
+ENCODING_HINT = "If the file is not UTF-8, name its encoding with --encoding (such as latin-1 or utf-16)."
+
+
+def display_name(path: StrPath) -> str:
+    return "standard input" if os.fspath(path) == "-" else os.fspath(path)
+
+
+def plain_suffix(path: StrPath) -> str:
+    """The suffix that says what a file holds: `.jsonl` for `a.JSONL.gz`."""
+    name = Path(os.fspath(path).lower())
+    return Path(name.stem).suffix if name.suffix in ARCHIVE_SUFFIXES else name.suffix
+
+
+def _only_member(raw: IO[bytes], name: str, stack: ExitStack) -> IO[bytes]:
+    import zipfile
+
+    try:
+        archive = stack.enter_context(zipfile.ZipFile(raw))
+        # macOS adds a shadow of each file to the archives that it makes.
+        members = [m for m in archive.infolist() if not m.is_dir() and not m.filename.startswith("__MACOSX/")]
+        if len(members) != 1:
+            found = ", ".join(member.filename for member in members[:5]) or "nothing"
+            raise InputError(f"{name}: a zip archive must hold exactly one file, but this holds {found}.")
+        return stack.enter_context(archive.open(members[0]))
+    except (zipfile.BadZipFile, RuntimeError, NotImplementedError) as error:
+        raise InputError(f"{name}: the archive is cut, damaged or locked ({error}). Make it again.") from error
+
+
+def _open(path: StrPath, stack: ExitStack) -> IO[bytes]:
+    name = display_name(path)
+    try:
+        raw: Any = sys.stdin.buffer if os.fspath(path) == "-" else stack.enter_context(open(path, "rb"))  # noqa: SIM115
+    except OSError as error:
+        raise InputError(f"{name}: cannot be read ({error.strerror}). Check the path.") from error
+    suffix = Path(name).suffix.lower()
+    if suffix == ".zip":
+        return _only_member(raw, name, stack)
+    module = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}.get(suffix)
+    if module is None and hasattr(raw, "peek") and raw.peek(2)[:2] == b"\x1f\x8b":
+        module = "gzip"  # a pipe has no suffix to go by
+    unpacked: IO[bytes] = stack.enter_context(__import__(module).open(raw)) if module else raw
+    return unpacked
+
+
+def check_encoding(encoding: str | None) -> None:
+    try:
+        "".encode(encoding or "utf-8")
+    except LookupError:
+        raise InputError(f"--encoding {encoding} is no known encoding. Try utf-8, latin-1 or utf-16.") from None
+
+
+def read_chunks(path: StrPath, encoding: str | None = None, size: int = BLOCK_BYTES) -> Iterator[bytes]:
+    """A file's content, unpacked, in UTF-8 and without a BOM. Only another `encoding` is decoded on the way."""
+    check_encoding(encoding)
+    name, start = display_name(path), True
+    with ExitStack() as stack:
+        stream = _open(path, stack)
+        packed = not isinstance(stream, io.BufferedReader)
+        decoder = codecs.getincrementaldecoder(encoding)() if encoding else None
+        line = 1
+        while True:
+            try:
+                data = stream.read(size)
+                chunk = decoder.decode(data, not data).encode() if decoder else data
+            except UnicodeError as error:
+                if isinstance(error, UnicodeDecodeError):
+                    line += error.object[: error.start].decode(error.encoding, "replace").count("\n")
+                raise InputError(f"{name}, line {line}: not {encoding} text. Check --encoding.") from error
+            except Exception as error:
+                if not packed and not isinstance(error, OSError | EOFError | zlib.error):
+                    raise
+                raise InputError(
+                    f"{name}, after line {line - 1}: the file is cut or damaged ({error}). Make or copy it again."
+                ) from error
+            if not data:
+                return
+            if packed or decoder:
+                line += chunk.count(b"\n")
+            yield chunk.removeprefix(codecs.BOM_UTF8) if start else chunk
+            start = False
+
+
+def read_blocks(
+    path: StrPath, encoding: str | None = None, *, lone_cr: bool = False, size: int = BLOCK_BYTES
+) -> Iterator[bytes]:
+    """Runs of whole lines, each line ending in LF.
+
+    CRLF always ends a line. CR alone does so if `lone_cr` is set, or if the file starts without any LF.
+    """
+    rest, first = b"", True
+    for chunk in read_chunks(path, encoding, size):
+        data = rest + chunk
+        if first:
+            lone_cr, first = lone_cr or (b"\n" not in data and b"\r" in data[:-1]), False
+        rest = b""
+        if b"\r" in data:
+            whole = data.rstrip(b"\r")  # the LF of a CRLF may be in the next chunk
+            data, rest = _unix_lines(whole, lone_cr), data[len(whole) :]
+        cut = data.rfind(b"\n") + 1
+        rest = data[cut:] + rest
+        if len(rest) > MAX_LINE_BYTES:
+            raise InputError(f"{display_name(path)}: a line is longer than the limit of {MAX_LINE_BYTES >> 20} MiB.")
+        if cut:
+            yield data[:cut]
+    if rest:
+        yield _unix_lines(rest + b"\n", lone_cr)
+
+
+def _unix_lines(data: bytes, lone_cr: bool) -> bytes:
+    data = data.replace(b"\r\n", b"\n")
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n")  # CR CR LF is CRLF converted twice, not a blank line
+    return data.replace(b"\r", b"\n") if lone_cr else data
+
+
+def decode(data: bytes, path: StrPath, first_line: int = 1) -> str:
+    try:
+        return data.decode()
+    except UnicodeDecodeError as error:
+        line = first_line + data.count(b"\n", 0, error.start)
+        found = f"the byte 0x{data[error.start]:02x}"
+        raise InputError(f"{display_name(path)}, line {line}: {found} is not UTF-8. {ENCODING_HINT}") from error
+
+
+def read_lines(path: StrPath, encoding: str | None = None) -> Iterator[tuple[int, str]]:
+    """Each line with its number, counted from 1, and without its line end."""
+    number = 1
+    for block in read_blocks(path, encoding):
+        lines = decode(block, path, number).split("\n")
+        lines.pop()
+        yield from enumerate(lines, number)
+        number += len(lines)
+
+
+def check_writable(path: StrPath) -> None:
+    """Refuse an output path now, rather than after a long run."""
+    target = Path(path)
+    if target.is_dir():
+        raise InputError(f"{path}: cannot be written, for it is a folder. Name a file.")
+    if not target.parent.is_dir():
+        raise InputError(f"{path}: cannot be written, for there is no folder {target.parent}.")
+
+
+@contextmanager
+def atomic_bytes(path: StrPath) -> Iterator[IO[bytes]]:
+    """A stream whose content replaces `path` only if the block ends well."""
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".{target.name}.{os.urandom(4).hex()}.part")
+    try:
+        if Path(path).exists() and not Path(path).is_file():  # a device or a pipe must not be replaced
+            with open(path, "wb") as stream:
+                yield stream
+            return
+        with open(draft, "xb") as stream:
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        draft.replace(target)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written ({error.strerror}).") from error
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def atomic_text(path: StrPath) -> Iterator[IO[str]]:
+    """As `atomic_bytes`, for UTF-8 text, which is compressed if the name ends in `.gz`."""
+    import gzip
+
+    with atomic_bytes(path) as raw, ExitStack() as stack:
+        packed = os.fspath(path).lower().endswith(".gz")
+        stream: Any = stack.enter_context(gzip.GzipFile("", "wb", 6, raw, mtime=0)) if packed else raw
+        text = io.TextIOWrapper(stream, encoding="utf-8", errors="backslashreplace", newline="")
+        try:
+            yield text
+        finally:
+            text.detach()

@@ -1,0 +1,104 @@
+"""A test described by names and strings, so that any process can build it."""
+
+import codecs
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from biotester.core import loading
+from biotester.core.errors import InputError, PluginError, blame, class_name, nearest, show
+from biotester.core.files import check_encoding
+from biotester.core.result import Keep, Result, details
+from biotester.core.tester import Tester
+
+BUILT_IN_TESTERS = ("BIOTester", "DiscreteTester")
+
+
+@dataclass(frozen=True)
+class Job:
+    """What the four-argument command runs. `options` go to the tester's constructor."""
+
+    classifier: str
+    labeler: str
+    parser: str
+    testfile: str
+    tester: str | type[Tester] = "BIOTester"
+    options: Mapping[str, Any] = field(default_factory=dict)
+    classifier_args: Sequence[str] = ()
+    labeler_args: Sequence[str] = ()
+    parser_args: Sequence[str] = ()
+    classpath: Sequence[str] = ()
+    jvm_options: Sequence[str] = ()
+    encoding: str | None = None
+    keep: Keep = ()
+
+    def build(self) -> Tester:
+        """The tester with its three plug-ins. Every name is found before any slow model is built."""
+        kind = find_tester(self.tester)
+        for option in self.options:
+            if not loading.accepts(kind, option):
+                flag = "--" + {"nulls": "null"}.get(option, option).replace("_", "-")
+                raise InputError(f"{kind.__name__} has no option {flag}. Leave it out, or choose another --tester.")
+        check_encoding(self.encoding)
+        charset = [f"-Dfile.encoding={codecs.lookup(self.encoding).name}"] if self.encoding else []
+        reader = loading.find(self.parser, self.classpath, [*self.jvm_options, *charset])
+        guesser, oracle = (
+            loading.find(name, self.classpath, self.jvm_options) for name in (self.classifier, self.labeler)
+        )
+        reading = {"encoding": self.encoding} if self.encoding and not getattr(reader, "is_java", False) else {}
+        if reading and not loading.accepts(reader, "encoding"):
+            raise InputError(f"--encoding cannot reach {self.parser}, whose constructor has no `encoding` argument.")
+        # A ready parser has its file already.
+        source = [] if loading.is_ready(reader) else [self.testfile]
+        parser = loading.build(self.parser, reader, [*source, *self.parser_args], reading)
+        labeler = loading.build(self.labeler, oracle, self.labeler_args)
+        classifier = loading.build(self.classifier, guesser, self.classifier_args)
+        tester: Tester = loading.build(kind.__name__, kind, [classifier, labeler, parser], dict(self.options))
+        tester.keep = details(self.keep) | getattr(tester, "keep", frozenset())
+        tester.source = self.testfile if source else ""
+        return tester
+
+    def run(self) -> Result:
+        """Build the tester and run it in this process."""
+        tester = self.build()
+        try:
+            result = tester.test()
+        except (Exception, SystemExit) as error:
+            blame(tester, "in test()", error)
+        finally:
+            close_parser(tester)
+        return self.checked(tester, result)
+
+    def checked(self, tester: Tester, result: object) -> Result:
+        if not isinstance(result, Result):
+            raise PluginError(
+                f"{class_name(tester)}.test returned {show(result)}. Return a TestDiscrete or a Result."
+            )
+        if not tester.source:
+            result.remarks.append(f"{self.parser} is a ready instance, so it was not given {self.testfile}.")
+        return result
+
+
+def close_parser(tester: Tester) -> None:
+    parser = getattr(tester, "parser", None)
+    try:
+        getattr(parser, "close", lambda: None)()
+    except (Exception, SystemExit) as error:
+        blame(parser, "in close()", error)
+
+
+def find_tester(name: str | type[Tester]) -> Any:
+    if not isinstance(name, str):
+        return name
+    if "." not in name and ":" not in name:
+        known = {spelling.lower(): tester for tester in BUILT_IN_TESTERS for spelling in (tester, tester[:-6])}
+        if name.lower() not in known:
+            raise InputError(
+                f"{name} is no built-in tester.{nearest(name, BUILT_IN_TESTERS)} They are {', '.join(BUILT_IN_TESTERS)}; "
+                "your own is named as module.Class or file.py:Class."
+            )
+        name = f"biotester.{known[name.lower()]}"
+    kind = loading.find(name)
+    if not callable(kind) or not hasattr(kind, "__name__") or (isinstance(kind, type) and not hasattr(kind, "test")):
+        raise PluginError(f"{name} is no tester. Name a subclass of biotester.Tester.")
+    return kind

@@ -1,0 +1,43 @@
+"""Scores laid out as rows and columns."""
+
+from html import escape
+from typing import Any
+
+from biotester.core.counts import Scores
+
+Rows = list[list[Any]]
+
+
+def score_rows(scores: Scores, columns: list[str] | None = None) -> Rows:
+    """A heading, a row for each label and one for `overall`, holding unrounded values."""
+    named = [*scores["labels"].items(), ("overall", scores["overall"])]
+    if columns is None:
+        names = (name for _, row in named for name, value in row.items() if not isinstance(value, dict | list))
+        columns = list(dict.fromkeys(names))
+    return [["label", *columns], *([label, *(row.get(name) for name in columns)] for label, row in named)]
+
+
+def cell(value: Any) -> str:
+    if value is None:
+        return "-"
+    return f"{value:.4f}" if isinstance(value, float) else str(value)
+
+
+def text_table(rows: Rows) -> str:
+    """Names on the left and numbers on the right, under a ruled heading."""
+    cells = [[cell(value) for value in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    lines = [
+        "  ".join([row[0].ljust(widths[0]), *(text.rjust(w) for text, w in zip(row[1:], widths[1:], strict=True))])
+        for row in cells
+    ]
+    lines.insert(1, "-" * len(lines[0]))
+    return "\n".join(lines) + "\n"
+
+
+def html_table(rows: Rows) -> str:
+    def line(row: list[Any], tag: str) -> str:
+        return "<tr>" + "".join(f"<{tag}>{escape(cell(value))}</{tag}>" for value in row) + "</tr>"
+
+    body = "".join(line(row, "td") for row in rows[1:])
+    return f"<table><thead>{line(rows[0], 'th')}</thead><tbody>{body}</tbody></table>"

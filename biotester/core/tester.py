@@ -1,0 +1,153 @@
+"""The Tester, which asks a classifier and a labeler about a parser's examples and counts."""
+
+import json
+import os
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from biotester.core import asking, progress
+from biotester.core.asking import Batch
+from biotester.core.counts import UNLABELLED, Counts, Scores, add_counts, precision_recall_f1
+from biotester.core.errors import InputError, blame, class_name, show
+from biotester.core.result import Detail, Keep, Miss, Result, details
+from biotester.core.test_discrete import check_label, pair_counts
+
+
+def _adapted(plugin: Any) -> Any:
+    if "jpype" not in sys.modules:
+        return plugin
+    from biotester.jvm.loading import adapt
+
+    return adapt(plugin)
+
+
+class Tester:
+    """An evaluation. To add one, override `count` and perhaps `score`; or replace `test` as a whole.
+
+    `keep` names what the result holds besides its totals: "units" (for intervals and comparisons),
+    "errors" and "predictions".
+    """
+
+    __test__ = False  # pytest collects classes by this prefix
+
+    #: The methods that are called on the classifier and on the labeler.
+    classifier_method = "discrete_value"
+    labeler_method = "discrete_value"
+    unit = "example"
+    keep: frozenset[Detail] = frozenset()
+    #: What the parser reads, for messages.
+    source = ""
+
+    def __init__(self, classifier: Any, labeler: Any, parser: Any, *, keep: Keep = ()) -> None:
+        if isinstance(parser, str | os.PathLike):
+            raise InputError(f"{show(parser)} is no parser. Pass one that reads the file, such as CoNLLParser(path).")
+        for plugin in (classifier, labeler, parser):
+            if isinstance(plugin, type):
+                raise InputError(f"{class_name(plugin)} is a class. Pass an instance: {plugin.__name__}(...).")
+        self.classifier = _adapted(classifier)
+        self.labeler = _adapted(labeler)
+        self.parser = _adapted(parser)
+        self.keep = details(keep)
+
+    def count(self, example: Any, predicted: Any, gold: Any) -> Mapping[str, Any]:
+        """One example's counts, as `{name: number}` or `{label: {name: number}}`."""
+        check_label(predicted)
+        check_label(gold)
+        return pair_counts(predicted, gold)
+
+    def score(self, counts: Mapping[str, Any]) -> Scores:
+        """Scores from summed counts: those of one label, or of all. A count that never occurred is 0."""
+        return precision_recall_f1(counts)
+
+    def test(self) -> Result:
+        """Read every example and return the result."""
+        return self._finish(self._count(self._batches()))
+
+    @classmethod
+    def main(cls, args: Sequence[str] | None = None) -> None:
+        """Run the command line with this tester: `[classifier, labeler, parser, test file, option, ...]`."""
+        from biotester.cli import run_tester  # late, for the command line stands above the testers
+
+        run_tester(cls, sys.argv[1:] if args is None else args)
+
+    # A run has three steps, so that workers can share out the batches and merge what they counted.
+
+    def _batches(self) -> Iterator[Batch]:
+        return asking.batches(asking.examples_of(self.parser), asking.batch_size(self.classifier))
+
+    def _count(self, batches: Iterable[Batch]) -> Result:
+        total = self._new_result()
+        for batch in batches:
+            # Sums are made batch by batch everywhere, so that rounding is the same in a parallel run.
+            part = self._new_result()
+            plugins = (self.classifier, self.classifier_method), (self.labeler, self.labeler_method)
+            for number, example, (predicted, gold) in asking.answers(plugins, batch, self._place):
+                try:
+                    self._record(part, number, example, predicted, gold)
+                except InputError as error:
+                    raise InputError(f"{self._place(number, example)}: {error}") from error
+                part.tallies["units"] += 1
+            progress.advance(part.tallies["units"], self.unit)
+            total.merge(part)
+        return total
+
+    def _finish(self, result: Result) -> Result:
+        self._check_read(result)
+        if type(self).score is not Tester.score:
+            result.scorer = self.score
+        return result
+
+    def _new_result(self) -> Result:
+        return Result(tester=self._name(), unit=self.unit, keep=self.keep)
+
+    def _record(self, result: Result, number: int, example: Any, predicted: Any, gold: Any) -> None:
+        try:
+            counts = _by_label(self.count(example, predicted, gold))
+            add_counts(result.counts, counts)
+        except Exception as error:
+            blame(self, f"on {self._place(number, example)}", error)
+        if result.units is not None:
+            result.units.append(counts, _json(gold))
+        if result.errors is not None and predicted != gold:
+            label = next((label for label in (gold, *counts) if isinstance(label, str) and label in counts), UNLABELLED)
+            place = f"{self.unit} {number + 1}"
+            result.errors.append(Miss(place, "wrong", label, str(gold), str(predicted), text=str(example)[:1000]))
+        if result.predictions is not None:
+            result.predictions.append(_json({"gold": gold, "predicted": predicted}) + "\n")
+
+    def _name(self) -> str:
+        return type(self).__name__
+
+    def _source(self) -> str:
+        source = self.source or getattr(self.parser, "source", "")
+        return os.fspath(source) if isinstance(source, str | os.PathLike) else ""
+
+    def _place(self, number: int, example: Any) -> str:
+        source = self._source()
+        return f"{self.unit} {number + 1}{f' of {source}' if source else ''}, {show(example, 120)}"
+
+    def _check_read(self, result: Result) -> None:
+        if not result.tallies["units"]:
+            where = f" in {source}" if (source := self._source()) else ""
+            raise InputError(f"{class_name(self.parser)} found no examples{where}. There is nothing to score.")
+        for plugin in (self.parser, self.labeler, self.classifier):
+            result.remarks += [notice for notice in getattr(plugin, "notices", ()) if notice not in result.remarks]
+
+
+def _by_label(counts: Mapping[str, Any]) -> Counts:
+    rows: Counts = {}
+    for key, value in counts.items():
+        label, row = (key, value) if isinstance(value, Mapping) else (UNLABELLED, {key: value})
+        # NumPy's numbers become Python's, which JSON can hold.
+        add_counts(rows, {str(label): {name: n.item() if hasattr(n, "item") else n for name, n in row.items()}})
+    return rows
+
+
+def _json(value: Any) -> str:
+    def plain(other: Any) -> Any:
+        if isinstance(other, set | frozenset):
+            return sorted(other, key=repr)
+        return other.tolist() if hasattr(other, "tolist") else getattr(other, "__dict__", None) or str(other)
+
+    return json.dumps(value, default=plain, ensure_ascii=False, skipkeys=True)

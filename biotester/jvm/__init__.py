@@ -1,0 +1,1 @@
+"""Java classes as Classifiers and Parsers. Only this package imports JPype, and only when Java is needed."""

@@ -1,0 +1,61 @@
+"""Building Java plug-ins by name."""
+
+import os
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import jpype
+
+from biotester.core.errors import ForeignError, InputError, PluginError
+from biotester.jvm.classpath import ClassPath
+from biotester.jvm.plugins import JavaClassifier, JavaParser
+from biotester.jvm.runtime import bridge, run, start
+
+_ANSWERS = ("discreteValue", "discreteValueArray", "scores", "annotations")
+
+
+def _is_parser(kind: Any) -> bool:
+    def has(method: str, parameters: int) -> bool:
+        return bool(run(bridge("Classes").hasMethod(kind, method, parameters)))
+
+    if any(has(method, 1) for method in _ANSWERS):
+        return False
+    if has("next", 0):
+        return True
+    raise PluginError(
+        f"{kind.getName()} is neither a classifier nor a parser: it has no discreteValue(Object) or next()."
+    )
+
+
+def find_class(name: str, path: ClassPath, options: Sequence[str]) -> Callable[..., Any] | None:
+    """A factory for the class of this name, if there is one."""
+    if not jpype.isJVMStarted() and not path.may_hold(name):
+        return None
+    start(path.entries, options)
+    try:
+        kind = run(bridge("Classes").find(name))
+        is_parser = kind is not None and _is_parser(kind)
+    except ForeignError as error:
+        raise PluginError(f"{name} was found, but loading it failed: {error}") from error
+
+    def build(*args: Any) -> JavaClassifier | JavaParser:
+        texts = [str(arg) for arg in args]
+        # LBJ answers a missing test file with System.exit, and a missing model by going on without it.
+        for index, text in enumerate(texts):
+            if ((is_parser and index == 0) or text.endswith((".lc", ".lex"))) and not os.path.exists(text):
+                raise InputError(f"{text}: there is no such file for {name} to read. Check the path.")
+        try:
+            java = run(bridge("Classes").build(kind, jpype.JArray(jpype.JString)(texts)))
+        except ForeignError as error:
+            raise PluginError(f"{name} failed while it was being built: {error}") from error
+        return JavaParser(java, *texts[:1]) if is_parser else JavaClassifier(java)
+
+    vars(build)["is_java"] = True
+    return None if kind is None else build
+
+
+def adapt(plugin: Any) -> Any:
+    """Wrap an object that a program built through JPype itself; leave any other as it is."""
+    if not jpype.isJVMStarted() or not isinstance(plugin, jpype.JObject):
+        return plugin
+    return JavaParser(plugin) if _is_parser(plugin.getClass()) else JavaClassifier(plugin)

@@ -1,0 +1,1 @@
+"""Segments induced from B, I and O tags, and example-by-example labels."""

@@ -1,0 +1,51 @@
+"""A result in the words of conlleval.pl."""
+
+from biotester.core.counts import Scores, f_measure, ratio
+from biotester.core.result import Result
+from biotester.segments.tags import UNTYPED
+
+
+def _percentages(row: Scores) -> tuple[float, float, float]:
+    precision, recall = ratio(100 * row["correct"], row["predicted"]), ratio(100 * row["correct"], row["gold"])
+    return precision, recall, f_measure(precision, recall)
+
+
+def _named_rows(result: Result, scores: Scores) -> list[tuple[str, Scores]]:
+    raw = result.settings.get("raw")
+    named = {"" if label == UNTYPED and not raw else label: row for label, row in scores["labels"].items()}
+    rows = []
+    for name in sorted(named):
+        # Perl takes "" and "0" for false, and so lists such a type once for each side that has it.
+        twice = name in ("", "0") and named[name]["gold"] and named[name]["predicted"]
+        rows += [(name, named[name])] * (2 if twice else 1)
+    return rows
+
+
+def _padding(name: str, width: int) -> str:
+    return " " * (width - len(name.encode()))  # Perl counts bytes
+
+
+def as_text(result: Result) -> str:
+    def rates(row: Scores) -> str:
+        return "precision: {:6.2f}%; recall: {:6.2f}%; FB1: {:6.2f}".format(*_percentages(row))
+
+    scores = result.scores(result.counts)
+    overall, tokens = scores["overall"], scores["tokens"]
+    accuracy = ratio(100 * round(scores["token_accuracy"] * tokens), tokens)
+    lines = [
+        f"processed {tokens} tokens with {overall['gold']} phrases; "
+        f"found: {overall['predicted']} phrases; correct: {overall['correct']}.",
+        f"accuracy: {accuracy:6.2f}%; {rates(overall)}",
+        *(f"{_padding(name, 17)}{name}: {rates(row)}  {row['predicted']}" for name, row in _named_rows(result, scores)),
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def as_latex(result: Result) -> str:
+    def line(name: str, row: Scores) -> str:
+        return name + _padding(name, 7) + r" &  {:6.2f}\% & {:6.2f}\% & {:6.2f} \\".format(*_percentages(row))
+
+    scores = result.scores(result.counts)
+    lines = [r"        & Precision &  Recall  & F$_{\beta=1} \\\hline"]
+    lines += [line(name, row) for name, row in _named_rows(result, scores)]
+    return "\n".join(lines) + "\\hline\n" + line("Overall", scores["overall"]) + "\\hline\n"

@@ -1,0 +1,93 @@
+"""The built-in parsers of column files, and the classifiers that read a token's stored tags."""
+
+import os
+from collections.abc import Iterator
+from itertools import chain
+from typing import Any
+
+from biotester.core.files import StrPath, decode
+from biotester.core.interfaces import Classifier, Labeler, Parser
+from biotester.segments.layout import ColumnFile, Line
+from biotester.segments.token import Token
+
+
+class CoNLLParser(Parser):
+    """Linked tokens from a column file: the word first, the label last, and any part of speech second."""
+
+    _tag_count = 1
+    _delimiter: str | None = None
+    _encoding: str | None = None
+
+    def __init__(self, source: StrPath, delimiter: str | None = None, *, encoding: str | None = None) -> None:
+        self.source = os.fspath(source)
+        self._delimiter = delimiter
+        self._encoding = encoding
+
+    def __iter__(self) -> Iterator[Token]:
+        return chain.from_iterable(self._sentences())
+
+    def _sentences(self) -> Iterator[list[Token]]:
+        file = ColumnFile(self.source, self._tag_count, delimiter=self._delimiter, encoding=self._encoding)
+        delimiter, width, tag_count = file.delimiter, file.width, file.tag_count
+        has_part_of_speech, has_prediction = width > tag_count + 1, tag_count == 2
+        # A line with this character may need more than a split.
+        other = "\t" if delimiter == " " else " "
+        sentence: list[Token] = []
+        previous, number, new = None, 0, object.__new__
+        for block in file.blocks:
+            for line in decode(block, self.source, number + 1).split("\n")[:-1]:
+                number += 1
+                cells: Any = line.split(delimiter)
+                if (
+                    len(cells) != width
+                    or "" in cells
+                    or line[0] in "#-"
+                    or other in line
+                    or number == file.heading_line
+                ):
+                    cells = file.read(line, number) if line else Line.BREAK
+                    if isinstance(cells, Line):
+                        if cells is Line.BREAK and sentence:
+                            yield sentence
+                            sentence, previous = [], None
+                        continue
+                token = new(Token)  # twice as fast as the constructor, with its keywords
+                token.form = cells[0]
+                token.part_of_speech = cells[1] if has_part_of_speech else None
+                token.label = cells[-tag_count]
+                token.type = None
+                token.prediction = cells[-1] if has_prediction else None
+                token.columns = cells
+                token.previous = previous
+                token.next = None
+                token.line = number
+                if previous is not None:
+                    previous.next = token
+                sentence.append(token)
+                previous = token
+            file.check_length(len(sentence), number)
+        self.notices = file.notices
+        if sentence:
+            yield sentence
+
+
+class CoNLLOutputParser(CoNLLParser):
+    """As CoNLLParser, for a file whose last two columns are the label and a prediction."""
+
+    _tag_count = 2
+
+
+class TokenLabel(Labeler):
+    """A token's `label`."""
+
+    def discrete_value(self, example: Any) -> str:
+        return example.label  # type: ignore[no-any-return]
+
+
+class StoredPrediction(Classifier):
+    """A token's `prediction`, as CoNLLOutputParser reads it."""
+
+    def discrete_value(self, example: Any) -> str:
+        if example.prediction is None:
+            raise LookupError("the token has no prediction. Read the file with biotester.CoNLLOutputParser")
+        return example.prediction  # type: ignore[no-any-return]

@@ -1,0 +1,111 @@
+"""The result of scoring segments: LBJ's TestDiscrete, with token accuracy, SemEval's scores and notices."""
+
+from collections import Counter
+
+from biotester.core.counts import UNLABELLED, Counts, Scores, precision_recall_f1, ratio
+from biotester.core.errors import plural
+from biotester.core.result import Keep, Miss, Result
+from biotester.core.table import text_table
+from biotester.core.test_discrete import TestDiscrete
+from biotester.segments.tags import NULL_LABEL, TYPE_NAMED_O, TagSet
+
+ERROR_KINDS = ("missed", "spurious", "wrong type", "wrong boundary", "wrong type and boundary")
+
+
+class SegmentResult(TestDiscrete):
+    kind = "segments"
+
+    def __init__(self, *, tester: str = "BIOTester", unit: str = "sentence", keep: Keep = ()) -> None:
+        super().__init__(tester=tester, unit=unit, keep=keep)
+        #: The (gold, predicted) types of the errors.
+        self.confusion: Counter[tuple[str, str]] = Counter()
+        self.add_null(NULL_LABEL)
+
+    @classmethod
+    def under(cls, tagset: TagSet, match: bool, keep: Keep, tester: str = "BIOTester") -> "SegmentResult":
+        result = cls(tester=tester, keep=keep)
+        result.settings["scheme"] = tagset.scheme
+        chosen = {"raw": tagset.raw, "outside": tagset.outside != "O" and tagset.outside, "match": match}
+        result.settings.update((name, value) for name, value in chosen.items() if value)
+        return result
+
+    def _absorb(self, other: Result) -> None:
+        super()._absorb(other)
+        self.confusion.update(getattr(other, "confusion", ()))
+
+    def scores(self, counts: Counts) -> Scores:
+        scores = super().scores(counts)
+        shared, overall = Counter(counts.get(UNLABELLED, {})), scores["overall"]
+        scores["tokens"] = shared["tokens"]
+        scores["token_accuracy"] = ratio(shared["correct_tokens"], shared["tokens"])
+        if self.settings.get("match"):
+            credit = {
+                "strict": overall["correct"],
+                "exact": shared["same_span"],
+                "partial": shared["same_span"] + shared["overlap"] / 2,
+                "type": overall["correct"] + shared["typed_overlap"],
+            }
+            scores["match"] = {name: precision_recall_f1({**overall, "correct": n}) for name, n in credit.items()}
+        return scores
+
+    def extras(self) -> Scores:
+        extras = {"sentences": self.tallies["units"], "ill_formed": self._ill_formed(), **super().extras()}
+        if self.errors is not None:
+            kinds = Counter(miss.kind for miss in self.errors)
+            extras["error_kinds"] = {kind: kinds[kind] for kind in ERROR_KINDS}
+        return extras
+
+    def _confused(self, errors: list[Miss]) -> Counter[tuple[str, str]]:
+        return self.confusion.copy()
+
+    def to_text(self) -> str:
+        match = self.scores(self.counts).get("match")
+        if not match:
+            return super().to_text()
+        rows = [[name, row["precision"], row["recall"], row["f1"]] for name, row in match.items()]
+        return f"{super().to_text()}\n{text_table([['match', 'precision', 'recall', 'f1'], *rows])}"
+
+    def _ill_formed(self) -> dict[str, dict[str, int]]:
+        tally, found = self.tallies, {}
+        for side in ("gold", "predicted"):
+            # Data without any B tag opens its segments with I by design, and data without any E closes none.
+            unopened = tally[f"{side} unopened"] if tally["begin tags"] or not tally["end tags"] else 0
+            unclosed = tally[f"{side} unclosed"] if tally["end tags"] else 0
+            found[side] = {"repaired": unopened + unclosed, "discarded": tally[f"{side} dropped"]}
+        return found
+
+    @property
+    def notices(self) -> list[str]:
+        notices, tally, found = super().notices, self.tallies, self._ill_formed()
+        advice = {
+            "repaired": "An I tag that continues nothing starts a segment, and an open segment is closed; "
+            "a strict --scheme, such as iob2 or iob1, discards what it does not allow.",
+            "discarded": f"They make no segment under --scheme {self.settings.get('scheme')}.",
+        }
+        for fate, text in advice.items():
+            gold, predicted = found["gold"][fate], found["predicted"][fate]
+            if gold or predicted:
+                notices.append(f"ill-formed transitions {fate}: {gold} in gold, {predicted} in predicted. {text}")
+        if tally["gold foreign"] or tally["predicted foreign"]:
+            notices.append(
+                f"{tally['gold foreign']} gold and {tally['predicted foreign']} predicted tags are neither B-type nor "
+                "I-type, and count as O under --scheme lbj, as they do in LBJ. The default scheme reads them."
+            )
+        if tally["unlike lbj"]:
+            notices.append(
+                f"LBJ's BIOTester loses or misreads {plural(tally['unlike lbj'], 'segment')} of this run, so its "
+                "numbers differ from these. --scheme lbj gives its numbers."
+            )
+        return notices + self._type_notices()
+
+    def _type_notices(self) -> list[str]:
+        gold, predicted = ({*side} - {NULL_LABEL} for side in (self.get_labels(), self.get_predictions()))
+        spellings = Counter(label.lower() for label in gold | predicted)
+        notices = []
+        if alike := sorted(label for label in gold | predicted if spellings[label.lower()] > 1):
+            notices.append(f"types that differ only in letter case count as different: {', '.join(alike)}.")
+        elif gold and predicted and not gold & predicted:
+            notices.append("gold and predicted have no type in common. Check that both use the same tag set.")
+        if TYPE_NAMED_O in gold | predicted and not self.settings.get("raw"):
+            notices.append(f"tags such as B-O count as segments, of the type '{TYPE_NAMED_O}'. Outside is a plain O.")
+        return notices

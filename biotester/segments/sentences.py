@@ -1,0 +1,66 @@
+"""Gathering a parser's tokens into sentences."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from biotester.core.asking import examples_of
+from biotester.core.errors import PluginError, class_name, show
+from biotester.core.interfaces import preferred_method
+from biotester.segments.token import Token, link
+
+
+def _ready_sentences(parser: Any) -> bool:
+    return preferred_method(parser, "_sentences", "__iter__", "next") == "_sentences"
+
+
+def sentences_of(parser: Any) -> Iterator[Sequence[Any]]:
+    """Whole sentences, from a parser that gives linked tokens or lists of them."""
+    if _ready_sentences(parser):
+        yield from examples_of(parser, "_sentences")
+        return
+    sentence: list[Any] = []
+    number = 1
+
+    def fault(problem: str) -> PluginError:
+        return PluginError(
+            f"{class_name(parser)}, sentence {number}, token {len(sentence) + 1}: {problem}. Link a sentence's tokens "
+            "through `next` before returning the first, or return each sentence as a list of tokens."
+        )
+
+    for example in examples_of(parser):
+        if sentence and example is not sentence[-1].next:
+            raise fault(f"found {show(example)} where the last token's next is {show(sentence[-1].next)}")
+        if isinstance(example, list | tuple) and not hasattr(example, "next"):
+            if all(isinstance(token, Token) for token in example):
+                link(example)
+            number += 1
+            yield example
+        elif not hasattr(example, "next"):
+            raise fault(f"{show(example)} is neither a Token nor a sentence")
+        elif not sentence and getattr(example, "previous", None) is not None:
+            raise fault(f"{show(example)} has a previous token, which ended its sentence as its next was None")
+        else:
+            sentence.append(example)
+            if example.next is None:
+                yield sentence
+                sentence, number = [], number + 1
+    if sentence:
+        raise fault(f"the parser ended, though the last token's next is {show(sentence[-1].next)}")
+
+
+def groups_of(parser: Any) -> Iterator[Sequence[Any]]:
+    """Examples of any kind, each alone unless it is a token linked to the one that follows."""
+    if _ready_sentences(parser) and not getattr(parser, "java_name", None):
+        yield from examples_of(parser, "_sentences")
+        return
+    group: list[Any] = []
+    for example in examples_of(parser):
+        if group and example is not group[-1].next:
+            yield group
+            group = []
+        group.append(example)
+        if not isinstance(example, Token) or example.next is None:
+            yield group
+            group = []
+    if group:
+        yield group

@@ -1,0 +1,148 @@
+"""Asking a classifier and a labeler for the tags of sentences, and packing their answers into blocks."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from time import monotonic
+from typing import Any
+
+import numpy as np
+
+from biotester.core.asking import Batch, ask_batch, method_of
+from biotester.core.errors import PluginError, blame, class_name, plural, show
+from biotester.core.interfaces import preferred_method
+from biotester.segments.block import TagBlock, encode, locate
+from biotester.segments.tags import Labels
+
+#: Few enough to stay in the processor's cache and out of the garbage collector's oldest generation.
+_BLOCK_TOKENS = 1 << 13
+_BLOCK_SECONDS = 0.25
+
+
+class _Pending:
+    """Consecutive sentences and the answers so far."""
+
+    def __init__(self, start: int, source: str, unit: str) -> None:
+        self.start = start
+        self.source = source
+        self.unit = unit
+        self.tokens: list[Any] = []
+        self.lengths: list[int] = []
+        self.answers: tuple[list[Any], list[Any]] = [], []
+        self._ends = np.empty(0, np.int64)
+
+    def add(self, sentence: Sequence[Any]) -> None:
+        self.tokens += sentence
+        self.lengths.append(len(sentence))
+
+    def place(self, position: int) -> str:
+        if line := getattr(self.tokens[position], "line", None):
+            return f"{self.source or 'the input'}, line {line}"
+        if len(self._ends) != len(self.lengths):
+            self._ends = np.cumsum(self.lengths)
+        return numbered_place(self.source, self.unit, self.start, self._ends, position)
+
+    def example(self, position: int) -> str:
+        return f"{show(self.tokens[position], 120)} at {self.place(position)}"
+
+    def block(self, plugins: Sequence[Any], labels: Labels) -> TagBlock:
+        lengths = np.array(self.lengths)
+        row_ends = np.cumsum(lengths + 1)
+
+        def ids(role: int) -> Any:
+            def place(position: int) -> str:
+                return f"{self.place(position)}, as {class_name(plugins[role])} labels {show(self.tokens[position])}"
+
+            return encode([self.answers[role]], lengths, labels, place)
+
+        def words() -> list[str]:
+            forms = (str(getattr(token, "form", token))[:1000] for token in self.tokens)
+            return [word for length in self.lengths for word in (*(next(forms) for _ in range(length)), "")]
+
+        return TagBlock(ids(1), ids(0), words, lambda row: self.place(row - locate(row_ends, row)[0]))
+
+
+def numbered_place(source: str, unit: str, start: int, ends: Any, position: int) -> str:
+    sentence, token = locate(ends, position)
+    within = f", token {token + 1}" if token or unit == "sentence" else ""
+    return f"{f'{source}, ' if source else ''}{unit} {start + sentence + 1}{within}"
+
+
+def tagged_blocks(
+    plugins: tuple[Any, Any], batches: Iterable[Batch], labels: Labels, source: str, unit: str
+) -> Iterator[TagBlock]:
+    """The answers of `plugins`, a classifier and a labeler, for batches that follow one another."""
+    modes = [preferred_method(plugin, "tag_sentences", "classify_batch", "discrete_value") for plugin in plugins]
+    in_bulk = [mode in ("tag_sentences", "classify_batch") for mode in modes]
+    calls = [
+        None if bulk else method_of(plugin, "discrete_value") for plugin, bulk in zip(plugins, in_bulk, strict=True)
+    ]
+    pending, due = None, 0.0
+    for batch in batches:
+        pending = pending or _Pending(batch.start, source, unit)
+        if calls[0] and calls[1]:
+            _ask_in_turn(plugins, calls[0], calls[1], batch.units, pending)
+        else:
+            sentences = list(batch.units)
+            for sentence in sentences:
+                pending.add(sentence)
+            for plugin, mode, call, answers in zip(plugins, modes, calls, pending.answers, strict=True):
+                _ask_alone(plugin, mode, call, sentences, pending, answers)
+        # A slow model's blocks are small, so that progress shows and a bad tag is refused early.
+        if len(pending.tokens) >= _BLOCK_TOKENS or monotonic() > due:
+            yield pending.block(plugins, labels)
+            pending, due = None, monotonic() + _BLOCK_SECONDS
+    if pending:
+        yield pending.block(plugins, labels)
+
+
+def _ask_in_turn(
+    plugins: tuple[Any, Any],
+    classify: Callable[[Any], Any],
+    label: Callable[[Any], Any],
+    sentences: Iterable[Sequence[Any]],
+    pending: _Pending,
+) -> None:
+    """LBJ's order: from the left, the classifier and then the labeler."""
+    predicted, gold = pending.answers
+    for sentence in sentences:
+        pending.add(sentence)
+        try:
+            for token in sentence:
+                predicted.append(classify(token))
+                gold.append(label(token))
+        except (Exception, SystemExit) as error:
+            blame(plugins[len(predicted) - len(gold)], f"on {pending.example(len(gold))}", error)
+
+
+def _ask_alone(
+    plugin: Any,
+    mode: str | None,
+    call: Callable[[Any], Any] | None,
+    sentences: list[Sequence[Any]],
+    pending: _Pending,
+    answers: list[Any],
+) -> None:
+    first = len(answers)
+    tokens = pending.tokens[first:]
+    if not tokens:
+        return
+    whole = f"the batch that starts with {pending.example(first)}"
+    if call:
+        try:
+            for token in tokens:
+                answers.append(call(token))
+        except (Exception, SystemExit) as error:
+            blame(plugin, f"on {pending.example(len(answers))}", error)
+    elif mode == "classify_batch":
+        answers += ask_batch(plugin, mode, tokens, whole, lambda index: pending.example(first + index))
+    else:
+        filled = [sentence for sentence in sentences if sentence]
+        tagged = ask_batch(plugin, "tag_sentences", filled, whole, lambda index: pending.example(first + index))
+        for sentence, tags in zip(filled, tagged, strict=True):
+            listed = [] if isinstance(tags, str) or not isinstance(tags, Iterable) else list(tags)
+            if len(listed) != len(sentence):
+                raise PluginError(
+                    f"{class_name(plugin)}.tag_sentences gave {plural(len(listed), 'tag')} ({show(tags)}) for the "
+                    f"sentence of {len(sentence)} that starts with {pending.example(len(answers))}. It must give a "
+                    "list with one tag for each token; gold is never shortened to fit."
+                )
+            answers += listed

@@ -1,0 +1,44 @@
+package biotester.bridge;
+
+/** A plug-in's System.exit ends Python too. This makes it end with a message and status 2, never as a success. */
+public final class ExitGuard {
+  /** The plug-in last called, and what it was given. Plain fields, for they are written for every token. */
+  static Class<?> plugin;
+  static Object input;
+
+  private ExitGuard() {}
+
+  public static void install() {
+    Runtime.getRuntime().addShutdownHook(new Thread(ExitGuard::check));
+  }
+
+  private static void check() {
+    for (StackTraceElement[] frames : Thread.getAllStackTraces().values()) {
+      for (StackTraceElement frame : frames) {
+        boolean exiting = frame.getClassName().equals("java.lang.Runtime") && frame.getMethodName().equals("exit");
+        // With no line to show, it was the Python program that asked to exit.
+        if (exiting && !Failure.line(plugin, frames).isEmpty()) {
+          try {
+            System.err.println("error: " + (plugin == null ? "a Java plug-in" : plugin.getName())
+                + " called System.exit" + Failure.line(plugin, frames) + (input == null ? "" : " on " + show(input))
+                + ". Nothing was scored; see what it printed above.");
+            System.err.flush();
+          } finally {
+            Runtime.getRuntime().halt(2);
+          }
+        }
+      }
+    }
+  }
+
+  static String show(Object example) {
+    String text;
+    try {
+      Object form = Shape.of(example).read(example, "form");
+      text = form == null ? String.valueOf(example) : "Token('" + form + "')";
+    } catch (RuntimeException unprintable) {
+      text = "a " + example.getClass().getName();
+    }
+    return text.length() > 200 ? text.substring(0, 200) + "..." : text;
+  }
+}

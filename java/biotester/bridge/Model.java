@@ -1,0 +1,126 @@
+package biotester.bridge;
+
+import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+
+/** A Java classifier or labeler. */
+public final class Model {
+  private final Object classifier;
+  private final Class<?> kind;
+  private final Method discreteValue;
+  private Class<?> accepted;
+
+  public Model(Object classifier) {
+    this.classifier = classifier;
+    kind = classifier.getClass();
+    discreteValue = Classes.method(kind, "discreteValue", 1);
+  }
+
+  /** LBJ Tokens of this classifier's own package family. */
+  public Job tokens(int[] lengths, byte[] fields) {
+    return new Job(() -> {
+      String own = Shape.family(kind, "classify.Classifier");
+      String[] families = own == null ? Shape.FAMILIES : new String[] {own};
+      for (String family : families) {
+        Class<?> token = Classes.named(family + "nlp.seg.Token", kind.getClassLoader());
+        if (token != null) {
+          return Chunk.ofTokens(token, lengths, fields);
+        }
+      }
+      throw Failure.of(kind, new ClassNotFoundException(families[0] + "nlp.seg.Token"));
+    });
+  }
+
+  public Job discreteValues(Chunk chunk) {
+    return new Job(() -> {
+      List<String> values = new ArrayList<>();
+      try {
+        for (Object example : chunk.examples) {
+          values.add(discreteValue(example));
+        }
+      } catch (Failure failure) {
+        failure.index = values.size();
+        throw failure;
+      }
+      return Strings.pack(values);
+    });
+  }
+
+  public Job discreteValueArray(Object example) {
+    return new Job(() -> {
+      Method method = Classes.method(kind, "discreteValueArray", 1);
+      // The method in LBJ's base class only throws.
+      if (method == null || method.getDeclaringClass().getName().endsWith(".classify.Classifier")) {
+        return Strings.pack(Arrays.asList(discreteValue(example)));
+      }
+      Object values = call(method, "discreteValueArray", example);
+      if (values == null) {
+        throw new Failure(kind, "discreteValueArray returned null. For no answers, return an empty array.", null);
+      }
+      return Strings.pack(values instanceof Collection ? new ArrayList<>((Collection<?>) values) : Arrays.asList((Object[]) values));
+    });
+  }
+
+  /** Candidates and their scores in turn, from a Map or from LBJ's ScoreSet. */
+  public Job scores(Object example) {
+    return new Job(() -> {
+      Object scores = call(Classes.method(kind, "scores", 1), "scores", example);
+      List<Object> flat = new ArrayList<>();
+      if (scores instanceof Map) {
+        ((Map<?, ?>) scores).forEach((value, score) -> flat.addAll(Arrays.asList(value, score)));
+      } else if (scores != null && Classes.method(scores.getClass(), "toArray", 0) != null) {
+        for (Object score : (Object[]) Classes.method(scores.getClass(), "toArray", 0).invoke(scores)) {
+          flat.add(score.getClass().getField("value").get(score));
+          flat.add(score.getClass().getField("score").get(score));
+        }
+      } else {
+        throw new Failure(kind, "scores returned " + scores + ", which is neither a Map nor a ScoreSet.", null);
+      }
+      return Strings.pack(flat);
+    });
+  }
+
+  public Job invoke(String name, Object example) {
+    return new Job(() -> call(Classes.method(kind, name, 1), name, example));
+  }
+
+  String discreteValue(Object example) {
+    Object value = call(discreteValue, "discreteValue", example);
+    if (value != null && !(value instanceof String)) {
+      throw new Failure(kind, "discreteValue returned " + value + ", which is no String.", null);
+    }
+    return (String) value;
+  }
+
+  private Object call(Method method, String name, Object example) {
+    ExitGuard.plugin = kind;
+    ExitGuard.input = example;
+    try {
+      if (method == null) {
+        throw new Failure(kind, "it has no public " + name + "(Object). The order is classifier, labeler, parser.", null);
+      }
+      if (example.getClass() != accepted) {
+        checkInput(example);
+      }
+      return method.invoke(classifier, example);
+    } catch (Throwable thrown) {
+      throw Failure.of(kind, thrown);
+    }
+  }
+
+  /** A generated classifier would answer an example of another type with System.exit. */
+  private void checkInput(Object example) throws ReflectiveOperationException {
+    Method getter = Classes.method(kind, "getInputType", 0);
+    Object name = getter == null ? null : getter.invoke(classifier);
+    Class<?> wanted = name == null ? null : Classes.named(name.toString(), kind.getClassLoader());
+    if (wanted != null && !wanted.isInstance(example)) {
+      throw new Failure(kind, "it takes a " + name + " (its getInputType), but the parser gave a "
+          + example.getClass().getName() + ". Use a parser that returns that type.", null);
+    }
+    accepted = example.getClass();
+  }
+}
