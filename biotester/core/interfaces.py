@@ -49,7 +49,7 @@ class Classifier:
     def _single(self, example: Any, method: str) -> Any:
         if preferred_method(self, "classify_batch") is None:
             raise PluginError(f"{class_name(self)} gives no answer: define {method}(self, example) in it.")
-        return self.classify_batch([example])[0]
+        return next(iter(self.classify_batch([example])))
 
 
 class Labeler(Classifier):

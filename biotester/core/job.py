@@ -71,9 +71,7 @@ class Job:
 
     def checked(self, tester: Tester, result: object) -> Result:
         if not isinstance(result, Result):
-            raise PluginError(
-                f"{class_name(tester)}.test returned {show(result)}. Return a TestDiscrete or a Result."
-            )
+            raise PluginError(f"{class_name(tester)}.test returned {show(result)}. It must return a Result.")
         if not tester.source:
             result.remarks.append(f"{self.parser} is a ready instance, so it was not given {self.testfile}.")
         return result

@@ -1,8 +1,10 @@
 """Starting the JVM, and running the bridge's jobs in it."""
 
+import atexit
 import os
 import subprocess
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -40,11 +42,19 @@ def start(entries: Sequence[Path], options: Sequence[str]) -> None:
         advice = f"Check the JVM options: {' '.join(options)}" if options else "Java 11 or later is needed"
         raise PluginError(f"the JVM at {library} did not start ({error}). {advice}.") from error
     _started_with.extend(options)
+    atexit.register(_stop_reference_queue)
     system = jpype.JClass("java.lang.System")
     system.setOut(system.err)  # Java's printing bypasses Python's streams
     charset = str(system.getProperty("file.encoding"))
     if not jpype.JClass("java.nio.charset.Charset").isSupported(charset):  # Java would go on with another
         raise PluginError(f"Java does not know the encoding {charset}. Convert the file to UTF-8.")
+
+
+def _stop_reference_queue() -> None:
+    """JPype's thread calls into Python after each Java collection, which aborts a Python that is shutting down."""
+    if jpype.isJVMStarted():
+        with suppress(TypeError, AttributeError):  # not a public class of JPype's
+            jpype.JClass("org.jpype.ref.JPypeReferenceQueue").getInstance().stop()
 
 
 def _find_jvm() -> str:

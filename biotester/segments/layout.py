@@ -92,14 +92,14 @@ class ColumnFile:
         cells = self.split(line)
         if not cells:
             return Line.BREAK
-        if _is_boundary(line) or cells[0] == "-X-" or cells[0] == DOCSTART:
+        if cells[0].startswith("-") and (_is_boundary(line) or cells[0] in ("-X-", DOCSTART)):
             if not (self.docstart_is_token and line.lstrip(" ").startswith(DOCSTART)):
                 return Line.BREAK
             tagged = len(cells) == self.width and all(map(is_tag, cells[-self.tag_count :]))
             return cells if tagged else [DOCSTART] * (self.width - self.tag_count) + ["O"] * self.tag_count
         if number == self.heading_line:
             return self._skip("heading", number)
-        stray_tab = self.delimiter == " " and not self._given and any("\t" in cell for cell in cells)
+        stray_tab = self.delimiter == " " and not self._given and "\t" in line.strip(" \t")
         if line.startswith("#"):
             tagged = all(map(is_tag, cells[-self.tag_count :])) if self._holds_tags else not _METADATA.match(line)
             if len(cells) != self.width or stray_tab or not tagged:

@@ -10,6 +10,8 @@ from biotester.core.interfaces import Classifier, Labeler, Parser
 from biotester.segments.layout import ColumnFile, Line
 from biotester.segments.token import Token
 
+_MAX_TAILS = 50_000
+
 
 class CoNLLParser(Parser):
     """Linked tokens from a column file: the word first, the label last, and any part of speech second."""
@@ -28,29 +30,30 @@ class CoNLLParser(Parser):
 
     def _sentences(self) -> Iterator[list[Token]]:
         file = ColumnFile(self.source, self._tag_count, delimiter=self._delimiter, encoding=self._encoding)
-        delimiter, width, tag_count = file.delimiter, file.width, file.tag_count
-        has_part_of_speech, has_prediction = width > tag_count + 1, tag_count == 2
-        # A line with this character may need more than a split.
-        other = "\t" if delimiter == " " else " "
+        delimiter, tag_count = file.delimiter, file.tag_count
+        has_part_of_speech, has_prediction = file.width > tag_count + 1, tag_count == 2
+        # What follows the word repeats from row to row, so each such tail is split and checked once.
+        tails: dict[str, tuple[str, ...]] = {}
         sentence: list[Token] = []
         previous, number, new = None, 0, object.__new__
         for block in file.blocks:
+            has_tabs = b"\t" in block and delimiter != "\t"
             for line in decode(block, self.source, number + 1).split("\n")[:-1]:
                 number += 1
-                cells: Any = line.split(delimiter)
-                if (
-                    len(cells) != width
-                    or "" in cells
-                    or line[0] in "#-"
-                    or other in line
-                    or number == file.heading_line
-                ):
-                    cells = file.read(line, number) if line else Line.BREAK
-                    if isinstance(cells, Line):
-                        if cells is Line.BREAK and sentence:
+                word, _, tail = line.partition(delimiter)
+                known = tails.get(tail)
+                if known and word and word[0] not in "#- " and word[-1] != " " and not has_tabs:
+                    cells = (word, *known)
+                else:
+                    found = file.read(line, number) if line else Line.BREAK
+                    if isinstance(found, Line):
+                        if found is Line.BREAK and sentence:
                             yield sentence
                             sentence, previous = [], None
                         continue
+                    cells = tuple(found)
+                    if word == cells[0] and len(tails) < _MAX_TAILS:
+                        tails[tail] = cells[1:]
                 token = new(Token)  # twice as fast as the constructor, with its keywords
                 token.form = cells[0]
                 token.part_of_speech = cells[1] if has_part_of_speech else None

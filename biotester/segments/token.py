@@ -11,6 +11,21 @@ class Token:
     answer in, as LBJ's do. `columns` holds the whole row of a column file, and `line` its line number.
     """
 
+    # A dict is made only if a plug-in adds attributes of its own.
+    __slots__ = (
+        "__dict__",
+        "__weakref__",
+        "columns",
+        "form",
+        "label",
+        "line",
+        "next",
+        "part_of_speech",
+        "prediction",
+        "previous",
+        "type",
+    )
+
     def __init__(
         self,
         form: str,

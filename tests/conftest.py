@@ -1,0 +1,67 @@
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.support import FIXTURES, ROOT, need
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    """In CI nothing may be skipped but the opt-in tests."""
+    report = yield
+    if report.skipped and os.environ.get("CI") and not item.get_closest_marker("opt_in"):
+        report.outcome, report.longrepr = "failed", f"skipped in CI: {report.longrepr}"
+    return report
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write
+
+
+@pytest.fixture
+def cli(tmp_path):
+    """Runs the command in the test's folder, and checks its exit status."""
+
+    def run(*args, status=0, stdin=None, env=None):
+        done = subprocess.run(
+            [sys.executable, "-m", "biotester", *map(str, args)],
+            cwd=tmp_path,
+            input=stdin or "",
+            capture_output=True,
+            encoding="utf-8",
+            env={**os.environ, "PYTHONPATH": str(ROOT), "COLUMNS": "200", **(env or {})},
+            timeout=300,
+        )
+        assert done.returncode == status, done.stderr
+        assert "--debug" in args or "Traceback" not in done.stderr
+        assert "--debug to see" not in done.stderr
+        assert status != 2 or done.stdout == ""
+        return done
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def java_families(tmp_path_factory):
+    """Class paths of the Java fixtures: a folder for LBJ2's packages, and a jar for LBJava's."""
+    need("javac")
+    base = tmp_path_factory.mktemp("java")
+    for family, package in (("lbj2", "LBJ2"), ("lbjava", "edu.illinois.cs.cogcomp.lbjava")):
+        sources = shutil.copytree(FIXTURES / "java", base / f"{family}-src")
+        for source in sources.rglob("*.java"):
+            source.write_text(re.sub(r"\bLBJ2\.", f"{package}.", source.read_text()))
+        subprocess.run(["javac", "-d", base / family, *sources.rglob("*.java")], check=True)
+        (base / family / "faulty" / "Dependency.class").unlink()
+    subprocess.run(["jar", "cf", base / "lbjava.jar", "-C", base / "lbjava", "."], check=True)
+    return {"lbj2": base / "lbj2", "lbjava": base / "lbjava.jar"}
