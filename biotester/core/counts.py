@@ -1,15 +1,11 @@
-"""Counts that add up, in total and for each unit, and the ratios made from them."""
+"""Counts that add up, and the ratios made from them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
-
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
 #: label -> name -> a number, or a vector of numbers (one for each threshold, say).
 Counts = dict[str, dict[str, Any]]
 Scores = dict[str, Any]
-Array = NDArray[Any]
 
 #: The label of counts that belong to no label.
 UNLABELLED = ""
@@ -50,60 +46,3 @@ def sum_labels(counts: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
     for label in sorted(counts):
         add_counts(total, {UNLABELLED: counts[label]})
     return total.get(UNLABELLED, {})
-
-
-class UnitCounts:
-    """The counts of each unit (sentence, document, question), kept sparse, and what identifies the gold."""
-
-    def __init__(self) -> None:
-        self.size = 0
-        self._arrays: dict[tuple[str, str], list[tuple[Array, Array]]] = {}
-        self._lists: dict[tuple[str, str], tuple[list[int], list[Any]]] = {}
-        self._gold: list[bytes] = []
-        self.stored_fingerprint: str | None = None
-
-    def append(self, counts: Mapping[str, Mapping[str, Any]], gold: object) -> None:
-        """Add one unit. `gold` is what the labeler said of it, in a form whose `repr` is repeatable."""
-        for label, row in counts.items():
-            for name, value in row.items():
-                units, values = self._lists.setdefault((label, name), ([], []))
-                units.append(self.size)
-                values.append(value)
-        self.close_units(1, repr(gold).encode() + b"\n")
-
-    def put(self, label: str, name: str, units: ArrayLike, values: ArrayLike) -> None:
-        """Add counts to the units that `close_units` will close next, numbered from 0. A unit may repeat."""
-        entry = np.asarray(units, dtype=np.int64) + self.size, np.asarray(values)
-        self._arrays.setdefault((label, name), []).append(entry)
-
-    def close_units(self, count: int, gold: bytes) -> None:
-        self.size += count
-        self._gold.append(gold)
-
-    def extend(self, other: "UnitCounts") -> None:
-        for (label, name), units, values in list(other.columns()):
-            self.put(label, name, units, values)
-        self.close_units(other.size, b"".join(other._gold) or (other.stored_fingerprint or "").encode())
-
-    def columns(self) -> Iterator[tuple[tuple[str, str], Array, Array]]:
-        """For each label and name, the units that have a count and those counts, in order."""
-        for key in sorted({*self._arrays, *self._lists}):
-            parts = list(self._arrays.get(key, ()))
-            if key in self._lists:
-                parts.append((np.array(self._lists[key][0]), np.array(self._lists[key][1])))
-            units = np.concatenate([part[0] for part in parts])
-            values = np.concatenate([part[1] for part in parts]).astype(np.float64, copy=False)
-            if np.any(units[1:] <= units[:-1]):
-                order = np.argsort(units, kind="stable")
-                units, firsts = np.unique(units[order], return_index=True)
-                values = np.add.reduceat(values[order], firsts)
-            yield key, units, values
-
-    def fingerprint(self) -> str:
-        """A digest of the gold, unit by unit. It does not depend on how the units were batched."""
-        import hashlib
-
-        digest = hashlib.sha256()
-        for part in self._gold:
-            digest.update(part)
-        return self.stored_fingerprint or digest.hexdigest()

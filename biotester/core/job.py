@@ -71,7 +71,7 @@ class Job:
 
     def checked(self, tester: Tester, result: object) -> Result:
         if not isinstance(result, Result):
-            raise PluginError(f"{class_name(tester)}.test returned {show(result)}. It must return a Result.")
+            raise PluginError(f"{class_name(tester)}.test gave {show(result)}, not a Result.")
         if not tester.source:
             result.remarks.append(f"{self.parser} is a ready instance, so it was not given {self.testfile}.")
         return result
@@ -92,8 +92,8 @@ def find_tester(name: str | type[Tester]) -> Any:
         known = {spelling.lower(): tester for tester in BUILT_IN_TESTERS for spelling in (tester, tester[:-6])}
         if name.lower() not in known:
             raise InputError(
-                f"{name} is no built-in tester.{nearest(name, BUILT_IN_TESTERS)} They are {', '.join(BUILT_IN_TESTERS)}; "
-                "your own is named as module.Class or file.py:Class."
+                f"{name} is no built-in tester.{nearest(name, BUILT_IN_TESTERS)} "
+                f"They are {', '.join(BUILT_IN_TESTERS)}; your own is named as module.Class or file.py:Class."
             )
         name = f"biotester.{known[name.lower()]}"
     kind = loading.find(name)

@@ -4,13 +4,16 @@ import json
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
-from typing import IO, Any, ClassVar, Literal, NamedTuple, Self
+from typing import IO, TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self
 
-from biotester.core.counts import UNLABELLED, Counts, Scores, UnitCounts, add_counts, precision_recall_f1, sum_labels
+from biotester.core.counts import UNLABELLED, Counts, Scores, add_counts, precision_recall_f1, sum_labels
 from biotester.core.errors import InputError
 from biotester.core.files import StrPath, atomic_text
 from biotester.core.table import Rows, html_table, score_rows, text_table
 from biotester.core.version import __version__
+
+if TYPE_CHECKING:
+    from biotester.core.units import UnitCounts
 
 Detail = Literal["units", "errors", "predictions"]
 Keep = Detail | Iterable[Detail]
@@ -57,7 +60,11 @@ class Result:
         #: How often something worth a notice was seen.
         self.tallies: Counter[str] = Counter()
         self.remarks: list[str] = []
-        self.units = UnitCounts() if "units" in kept else None
+        self.units: UnitCounts | None = None
+        if "units" in kept:
+            from biotester.core import units  # NumPy is slow to import, and most testers need it for this alone
+
+            self.units = units.UnitCounts()
         self.errors: list[Miss] | None = [] if "errors" in kept else None
         self.predictions: list[Any] | None = [] if "predictions" in kept else None
         self.scorer: Callable[[Mapping[str, Any]], Scores] = precision_recall_f1
@@ -74,7 +81,7 @@ class Result:
     @property
     def notices(self) -> list[str]:
         """What a reader of the numbers should know. The command prints these on standard error."""
-        return list(self.remarks)
+        return list(dict.fromkeys(self.remarks))
 
     @property
     def signature(self) -> str:
@@ -94,7 +101,7 @@ class Result:
     def _absorb(self, other: "Result") -> None:
         add_counts(self.counts, other.counts)
         self.tallies.update(other.tallies)
-        self.remarks += [remark for remark in other.remarks if remark not in self.remarks]
+        self.remarks += other.remarks
         for detail in ("units", "errors", "predictions"):
             mine, theirs = getattr(self, detail), getattr(other, detail)
             if theirs is None:  # half a list would pass for a whole one

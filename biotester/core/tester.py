@@ -132,7 +132,7 @@ class Tester:
             where = f" in {source}" if (source := self._source()) else ""
             raise InputError(f"{class_name(self.parser)} found no examples{where}. There is nothing to score.")
         for plugin in (self.parser, self.labeler, self.classifier):
-            result.remarks += [notice for notice in getattr(plugin, "notices", ()) if notice not in result.remarks]
+            result.remarks += getattr(plugin, "notices", ())
 
 
 def _by_label(counts: Mapping[str, Any]) -> Counts:

@@ -1,19 +1,13 @@
 """Java objects as Classifiers and Parsers."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import islice
 from typing import Any
 
-import numpy as np
-
-from biotester.core.errors import ForeignError, InputError, blame
 from biotester.core.interfaces import Classifier, Parser
 from biotester.jvm.examples import Sender, sentences_in, to_python
-from biotester.jvm.runtime import bridge, raw_bytes, run, unpack
-from biotester.segments.block import BLOCK_TOKENS, TagBlock, locate, with_breaks
-from biotester.segments.tagging import numbered_place
-from biotester.segments.tags import Labels
+from biotester.jvm.loop import blocks_of
+from biotester.jvm.runtime import bridge, run, unpack
 
 _TOKENS_READ_AHEAD = 2048
 
@@ -81,47 +75,10 @@ class JavaParser(Parser):
         while groups := sentences_in(run(self._source.read(whole_sentences, _TOKENS_READ_AHEAD))):
             yield from groups
 
-    def _loop_with(
-        self, classifier: Any, labeler: Any, whole_sentences: bool
-    ) -> Callable[..., Iterator[TagBlock]] | None:
-        """The blocks of a test that runs inside the JVM, if the other two parts are Java as well."""
-        if type(classifier) is type(labeler) is JavaClassifier:
-            return partial(self._blocks, (classifier, labeler), whole_sentences)
-        return None
-
-    def _blocks(
-        self, plugins: Sequence[JavaClassifier], whole_sentences: bool, labels: Labels, source: str, unit: str
-    ) -> Iterator[TagBlock]:
+    def _loop_with(self, classifier: Any, labeler: Any, whole_sentences: bool, with_words: bool) -> Any:
+        """What gives the blocks of a test that runs inside the JVM, if the other two parts are Java as well."""
+        if not type(classifier) is type(labeler) is JavaClassifier:
+            return None
         self._begin()
-        loop = bridge("Loop")(self._source, plugins[0]._model, plugins[1]._model, whole_sentences)
-        id_of_number: list[int] = []
-        start = 0
-        while True:
-            try:
-                chunk = run(loop.step(BLOCK_TOKENS))
-            except ForeignError as error:
-                blame(self, "while it was read", error)
-            lengths = np.frombuffer(raw_bytes(chunk.lengths()), np.int32)
-            if not lengths.size:
-                return
-            numbers = np.frombuffer(raw_bytes(loop.answers()), np.int32)
-            place = partial(numbered_place, source, unit, start, np.cumsum(lengths))
-            for label in unpack(loop.newLabels()):
-                try:
-                    id_of_number.append(labels.id_of(label))
-                except InputError as error:
-                    position, role = divmod(int(np.argmax(numbers == len(id_of_number))), 2)
-                    token = f"as {plugins[role].java_name} labels {unpack(chunk.words())[position]!r}"
-                    raise InputError(f"{place(position)}, {token}: {error}.") from None
-            yield _block(chunk, np.array(id_of_number, np.int32).take(numbers), lengths, place)
-            start += len(lengths)
-
-
-def _block(chunk: Any, ids: Any, lengths: Any, place: Callable[[int], str]) -> TagBlock:
-    def words() -> list[str]:
-        flat = iter(unpack(chunk.words()))
-        return [word for length in lengths.tolist() for word in (*islice(flat, length), "")]
-
-    row_ends = np.cumsum(lengths + 1)
-    gold, predicted = with_breaks(ids[1::2], lengths), with_breaks(ids[::2], lengths)
-    return TagBlock(gold, predicted, words, lambda row: place(row - locate(row_ends, row)[0]))
+        loop = bridge("Loop")(self._source, classifier._model, labeler._model, whole_sentences, with_words)
+        return partial(blocks_of, loop, self, (classifier.java_name, labeler.java_name))

@@ -12,12 +12,11 @@ def _percentages(row: Scores) -> tuple[float, float, float]:
 
 def _named_rows(result: Result, scores: Scores) -> list[tuple[str, Scores]]:
     raw = result.settings.get("raw")
-    named = {"" if label == UNTYPED and not raw else label: row for label, row in scores["labels"].items()}
-    rows = []
-    for name in sorted(named):
-        # Perl takes "" and "0" for false, and so lists such a type once for each side that has it.
-        twice = name in ("", "0") and named[name]["gold"] and named[name]["predicted"]
-        rows += [(name, named[name])] * (2 if twice else 1)
+    blank = {"0"} if raw else {"0", UNTYPED}  # Perl takes "0" for false, as it does the empty type
+    rows: list[tuple[str, Scores]] = []
+    for label, row in sorted(scores["labels"].items(), key=lambda pair: (pair[0] not in blank, pair[0])):
+        # It lists a blank type once for each side that has it.
+        rows += [("", row)] * (bool(row["gold"]) + bool(row["predicted"])) if label in blank else [(label, row)]
     return rows
 
 

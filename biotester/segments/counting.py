@@ -3,9 +3,10 @@
 import numpy as np
 
 from biotester.core import progress
-from biotester.core.counts import UNLABELLED, Array, add_counts
+from biotester.core.counts import UNLABELLED, add_counts
 from biotester.core.result import Miss, Result
 from biotester.core.test_discrete import TestDiscrete
+from biotester.core.units import Array
 from biotester.segments import matching
 from biotester.segments.block import TagBlock, passage
 from biotester.segments.result import SegmentResult

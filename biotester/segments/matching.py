@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from biotester.core.counts import Array
+from biotester.core.units import Array
 from biotester.segments.schemes import Segments
 
 #: start, end, type
@@ -31,7 +31,7 @@ def spans(segments: Segments) -> list[Span]:
 def unpaired(segments: Segments, paired: Array) -> Segments:
     left = np.ones(len(segments.starts), bool)
     left[paired] = False
-    return segments.where(left)
+    return segments.where(np.flatnonzero(left))
 
 
 def overlapping(gold: list[Span], predicted: list[Span]) -> Iterator[tuple[Span, Span]]:

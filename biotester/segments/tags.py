@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from biotester.core.counts import Array
 from biotester.core.errors import InputError, show
 from biotester.core.test_discrete import check_label
+from biotester.core.units import Array
 
 PREFIXES = "OBIESLU"
 OUTSIDE, BEGIN, INSIDE, END, SINGLE, LAST, UNIT = range(len(PREFIXES))

@@ -26,7 +26,7 @@ class _TagTester(Tester):
         """Read every example and return the result."""
         # With three Java parts the whole loop runs in the JVM, which also reads the parser.
         loop = getattr(self.parser, "_loop_with", None)
-        native = loop and loop(self.classifier, self.labeler, self._whole_sentences)
+        native = loop and loop(self.classifier, self.labeler, self._whole_sentences, bool(self.keep - {"units"}))
         result = self._count_blocks(native) if native else self._count(self._batches())
         return cast(TestDiscrete, self._finish(result))
 

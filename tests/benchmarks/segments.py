@@ -13,7 +13,8 @@ FIXTURES = HERE.parent.parent / "fixtures"
 STORED = "biotester.StoredPrediction", "biotester.TokenLabel", "biotester.CoNLLOutputParser"
 READ = """
 import sys
-sentences = [[line.split() for line in block.splitlines()] for block in open(sys.argv[1]).read().split("\\n\\n") if block]
+blocks = open(sys.argv[1]).read().strip().split("\\n\\n")
+sentences = [[line.split() for line in block.splitlines()] for block in blocks]
 gold, predicted = ([[row[column] for row in sentence] for sentence in sentences] for column in (-2, -1))
 """
 SCRIPT = READ + "from seqeval.metrics import classification_report\nprint(classification_report(gold, predicted))"

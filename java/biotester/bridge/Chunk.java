@@ -54,13 +54,13 @@ public final class Chunk {
     return Strings.pack(values);
   }
 
-  public byte[] words() {
-    List<Object> words = new ArrayList<>();
+  /** One sentence's words, and an empty one for its end. */
+  void addWordsTo(List<Object> words) {
     for (Object example : examples) {
       Object form = Shape.of(example).read(example, "form");
       words.add(form == null ? ExitGuard.show(example) : form);
     }
-    return Strings.pack(words);
+    words.add("");
   }
 
   public void setFields(int[] indices, byte[] packed) throws IllegalAccessException {

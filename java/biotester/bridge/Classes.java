@@ -73,8 +73,7 @@ public final class Classes {
 
   public static Job build(Class<?> kind, String[] arguments) {
     return new Job(() -> {
-      ExitGuard.plugin = kind;
-      ExitGuard.input = arguments.length == 0 ? null : "the arguments " + Arrays.toString(arguments);
+      ExitGuard.calling(kind, arguments.length == 0 ? null : "the arguments " + Arrays.toString(arguments));
       try {
         Constructor<?>[] constructors = kind.getConstructors();
         Arrays.sort(constructors, Comparator.comparingLong(Classes::conversions).thenComparing(Constructor::toString));

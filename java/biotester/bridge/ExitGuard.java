@@ -2,17 +2,25 @@ package biotester.bridge;
 
 /** A plug-in's System.exit ends Python too. This makes it end with a message and status 2, never as a success. */
 public final class ExitGuard {
-  /** The plug-in last called, and what it was given. Plain fields, for they are written for every token. */
-  static Class<?> plugin;
-  static Object input;
+  /** Each job has a new one, for the collector charges more for writing to an old object, and each token does. */
+  static ExitGuard now = new ExitGuard();
 
-  private ExitGuard() {}
+  /** The plug-in last called, and what it was given. */
+  private Class<?> plugin;
+  private Object input;
 
-  public static void install() {
-    Runtime.getRuntime().addShutdownHook(new Thread(ExitGuard::check));
+  static void calling(Class<?> plugin, Object input) {
+    now.plugin = plugin;
+    now.input = input;
   }
 
-  private static void check() {
+  ExitGuard() {}
+
+  public static void install() {
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> now.check()));
+  }
+
+  private void check() {
     for (StackTraceElement[] frames : Thread.getAllStackTraces().values()) {
       for (StackTraceElement frame : frames) {
         boolean exiting = frame.getClassName().equals("java.lang.Runtime") && frame.getMethodName().equals("exit");

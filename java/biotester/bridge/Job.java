@@ -23,6 +23,7 @@ public final class Job {
   Job(Callable<?> work) {
     future = worker.submit(() -> {
       Thread.currentThread().setContextClassLoader(Classes.LOADER);
+      ExitGuard.now = new ExitGuard();
       return work.call();
     });
   }

@@ -11,69 +11,82 @@ public final class Loop {
   private static final long STEP_NANOSECONDS = 250_000_000L;
 
   private final Source source;
-  private final Model[] models;
+  private final Model classifier;
+  private final Model labeler;
   private final boolean wholeSentences;
+  private final boolean withWords;
   private final Map<String, Integer> numbers = new HashMap<>();
-  private final List<String> newLabels = new ArrayList<>();
-  private int[] answers = new int[1 << 12];
-  private int count;
 
-  public Loop(Source source, Model classifier, Model labeler, boolean wholeSentences) {
-    this.source = source;
-    this.models = new Model[] {classifier, labeler};
-    this.wholeSentences = wholeSentences;
+  /** What one step found. The arrays have a row for each token, and a row of 0 after each sentence. */
+  public static final class Step {
+    public int[] predicted = new int[1 << 12];
+    public int[] gold = new int[1 << 12];
+    public int rows;
+    /** Each label first met in this step, in the order of their numbers, followed by the example that got it. */
+    public byte[] newLabels;
+    public byte[] words;
+    final List<String> met = new ArrayList<>();
   }
 
-  /** Labels about `tokens` more tokens and returns their chunk, which is empty at the end. */
+  public Loop(Source source, Model classifier, Model labeler, boolean wholeSentences, boolean withWords) {
+    this.source = source;
+    this.classifier = classifier;
+    this.labeler = labeler;
+    this.wholeSentences = wholeSentences;
+    this.withWords = withWords;
+  }
+
+  /** Labels about `tokens` more tokens. The step has no rows at the end. */
   public Job step(int tokens) {
     return new Job(() -> {
-      Chunk chunk = new Chunk();
+      Step step = new Step();
+      List<Object> words = new ArrayList<>();
       long due = System.nanoTime() + STEP_NANOSECONDS;
-      count = 0;
-      newLabels.clear();
-      for (int start = 0; start < tokens && source.readInto(chunk, wholeSentences); start = chunk.examples.size()) {
-        label(chunk.examples.subList(start, chunk.examples.size()));
+      // A chunk for each sentence, so that tokens die young.
+      for (Chunk sentence; step.rows < tokens && source.readInto(sentence = new Chunk(), wholeSentences); ) {
+        label(sentence.examples, step);
+        if (withWords) {
+          sentence.addWordsTo(words);
+        }
         if (System.nanoTime() > due) {
           break;
         }
       }
-      return chunk;
+      step.predicted = Arrays.copyOf(step.predicted, step.rows);
+      step.gold = Arrays.copyOf(step.gold, step.rows);
+      step.newLabels = Strings.pack(step.met);
+      step.words = Strings.pack(words);
+      return step;
     });
   }
 
-  /** For each token of the last step, the classifier's label number and then the labeler's. */
-  public int[] answers() {
-    return Arrays.copyOf(answers, count);
-  }
-
-  /** The labels first met in the last step, in the order of their numbers. */
-  public byte[] newLabels() {
-    return Strings.pack(newLabels);
-  }
-
-  private void label(List<Object> sentence) {
-    if (answers.length < count + 2 * sentence.size()) {
-      answers = Arrays.copyOf(answers, 2 * (count + 2 * sentence.size()));
+  private void label(List<Object> sentence, Step step) {
+    int size = sentence.size();
+    if (step.gold.length <= step.rows + size) {
+      step.predicted = Arrays.copyOf(step.predicted, 3 * (step.rows + size));
+      step.gold = Arrays.copyOf(step.gold, 3 * (step.rows + size));
     }
-    for (int i = 0; i < sentence.size(); i++) {
+    for (int i = 0; i < size; i++) {
+      Object token = sentence.get(i);
       try {
-        for (Model model : models) {
-          answers[count++] = number(model.discreteValue(sentence.get(i)));
-        }
+        step.predicted[step.rows] = number(classifier.discreteValue(token), token, step);
+        step.gold[step.rows++] = number(labeler.discreteValue(token), token, step);
       } catch (Failure failure) {
-        boolean alone = !wholeSentences && sentence.size() == 1;
-        failure.where = "on " + ExitGuard.show(sentence.get(i)) + " at "
+        boolean alone = !wholeSentences && size == 1;
+        failure.where = "on " + ExitGuard.show(token) + " at "
             + (alone ? "example " + source.sentencesRead : "sentence " + source.sentencesRead + ", token " + (i + 1));
         throw failure;
       }
     }
+    step.rows++;
   }
 
-  private int number(String label) {
+  private int number(String label, Object token, Step step) {
     Integer known = numbers.get(label);
     if (known == null) {
-      numbers.put(label, known = numbers.size());
-      newLabels.add(label);
+      numbers.put(label, known = numbers.size() + 1);
+      step.met.add(label);
+      step.met.add(ExitGuard.show(token));
     }
     return known;
   }

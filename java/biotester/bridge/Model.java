@@ -97,8 +97,7 @@ public final class Model {
   }
 
   private Object call(Method method, String name, Object example) {
-    ExitGuard.plugin = kind;
-    ExitGuard.input = example;
+    ExitGuard.calling(kind, example);
     try {
       if (method == null) {
         throw new Failure(kind, "it has no public " + name + "(Object). The order is classifier, labeler, parser.", null);

@@ -95,8 +95,7 @@ public final class Source {
   }
 
   private Object call(Method method) {
-    ExitGuard.plugin = kind;
-    ExitGuard.input = null;
+    ExitGuard.calling(kind, null);
     try {
       return method.invoke(parser);
     } catch (Throwable thrown) {

@@ -1,0 +1,54 @@
+"""Runs the examples of the README and the docs, each page in its own copy of fixtures/.
+
+In a `console` block, each `$` command must succeed and print what follows it; `...` stands for anything. A `python`
+block runs, or is saved if its first line is a comment with a file's name. `sh` blocks are set-up, and do not run.
+"""
+
+import doctest
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support import FIXTURES, ROOT, need
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_examples(page, tmp_path):
+    shutil.copytree(FIXTURES, tmp_path / "fixtures")
+    env = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+
+    def run(*command):
+        done = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, encoding="utf-8")
+        assert done.returncode == 0, f"{command[-1]}\n{done.stderr}"
+        return "".join(line.rstrip() + "\n" for line in done.stdout.expandtabs().splitlines())
+
+    for kind, text in re.findall(r"^```(console|python)\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S):
+        if kind == "python" and (name := re.match(r"# (\w+\.py)\n", text)):
+            (tmp_path / name[1]).write_text(text)
+        elif kind == "python":
+            run(sys.executable, "-c", text)
+        for command, wanted in re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", text * (kind == "console"), re.M):
+            if "javac" in command:
+                need("javac")
+            printed = run("bash", "-o", "pipefail", "-c", command)
+            assert not wanted or doctest.OutputChecker().check_output(wanted, printed, doctest.ELLIPSIS), printed
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_first_command_of_the_readme():
+    line = next(line for line in PAGES[0].read_text(encoding="utf-8").splitlines() if ".venv/bin/biotester" in line)
+    command = [sys.executable, "-m", "biotester", *line.partition(".venv/bin/biotester")[2].split()]
+    report = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stdout
+    assert report in PAGES[0].read_text(encoding="utf-8")
