@@ -6,6 +6,13 @@ from typing import TYPE_CHECKING, Any
 from biotester.core.version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from biotester.anafora.annotation import Annotation as Annotation
+    from biotester.anafora.plugins import AnaforaParser as AnaforaParser
+    from biotester.anafora.plugins import AnaforaPredictions as AnaforaPredictions
+    from biotester.anafora.plugins import AnaforaReference as AnaforaReference
+    from biotester.anafora.tester import AnaforaTester as AnaforaTester
+    from biotester.anafora.tester import score_anafora as score_anafora
+    from biotester.anafora.validation import validate_anafora as validate_anafora
     from biotester.core.errors import BiotesterError as BiotesterError
     from biotester.core.errors import InputError as InputError
     from biotester.core.errors import PluginError as PluginError
@@ -29,6 +36,10 @@ if TYPE_CHECKING:
 
 # Names load on first use, so that a command pays only for the modules it needs.
 _MODULES = {
+    "anafora.annotation": "Annotation",
+    "anafora.plugins": "AnaforaParser AnaforaPredictions AnaforaReference",
+    "anafora.tester": "AnaforaTester score_anafora",
+    "anafora.validation": "validate_anafora",
     "core.errors": "BiotesterError InputError PluginError",
     "core.interfaces": "Classifier Labeler Parser",
     "core.loading": "load",

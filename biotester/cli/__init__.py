@@ -8,6 +8,7 @@ from typing import Any
 
 COMMANDS = {
     "conll": "stored B, I and O tags, as conlleval.pl reads them",
+    "anafora": "evaluate or validate Anafora XML",
 }
 
 

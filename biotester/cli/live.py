@@ -57,7 +57,14 @@ def live(
     match: Annotated[
         bool, _testers("--match", "BIOTester: add SemEval-2013's exact, partial and type scores.")
     ] = False,
-    null: Annotated[Strings, _testers("--null", "DiscreteTester: a label to leave out of Overall.", "LABEL")] = None,
+    nulls: Annotated[Strings, _testers("--null", "DiscreteTester: a label to leave out of Overall.", "LABEL")] = None,
+    include: Annotated[
+        Strings, _testers("--include", "AnaforaTester: `TYPE[:PROPERTY[:VALUE]]` to score.", "EXPR")
+    ] = None,
+    exclude: Annotated[Strings, _testers("--exclude", "AnaforaTester: the same, to leave out.", "EXPR")] = None,
+    overlap: Annotated[bool, _testers("--overlap", "AnaforaTester: let overlapping spans match.")] = False,
+    temporal_closure: Annotated[bool, _testers("--temporal-closure", "AnaforaTester: credit inferred links.")] = False,
+    per_document: Annotated[bool, _testers("--per-document", "AnaforaTester: print each document's rows.")] = False,
     encoding: Encoding = None,
     version: Annotated[bool, Option("--version", callback=_print_version, is_eager=True, help="Print it.")] = False,
 ) -> Result:
@@ -65,8 +72,13 @@ def live(
 
     By default it induces segments from B, I and O tags, and prints LBJ's TestDiscrete report.
     """
-    named = {"scheme": scheme, "match": match, "nulls": null}
-    options = {name: value for name, value in named.items() if value is not None and value is not False}
+    options = {
+        parameter.name: context.params[parameter.name]
+        for parameter in context.command.params
+        if getattr(parameter, "rich_help_panel", "") == "Testers"
+        and parameter.name not in (None, "tester", "tester_arg")
+        if context.params[parameter.name] not in (None, (), []) and context.params[parameter.name] is not False
+    }
     for argument in tester_arg or ():
         key, equals, value = argument.partition("=")
         if not equals:
@@ -85,6 +97,5 @@ def live(
         classpath=classpath or (),
         jvm_options=jvm_option or (),
         encoding=encoding,
-        keep=report.keep,
     )
-    return job.run()
+    return report.run(job)

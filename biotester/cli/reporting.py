@@ -10,6 +10,7 @@ import typer
 
 from biotester.cli import console
 from biotester.core.errors import InputError
+from biotester.core.job import Job
 from biotester.core.result import Detail, Result
 
 Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="The input's encoding, if it is not UTF-8.")]
@@ -31,9 +32,13 @@ class Report:
     def keep(self) -> list[Detail]:
         return []
 
+    def run(self, job: Job) -> Result:
+        return dataclasses.replace(job, keep=self.keep).run()
+
 
 def scoring(
     formats: Mapping[str, Renderer] | None = None,
+    notice: str = "notice: ",
 ) -> Callable[[Callable[..., Result]], Callable[..., None]]:
     """Make a command of a function that takes a `report` and returns a Result. `formats` are its own further ones."""
     renderers = {**_FORMATS, **(formats or {})}
@@ -47,8 +52,8 @@ def scoring(
                     raise InputError(f"--format {report.format} is not one of {', '.join(renderers)}.")
                 with console.showing_progress():
                     result = score(report=report, **arguments)
-                for notice in result.notices:
-                    console.say(f"notice: {notice}")
+                for line in result.notices:
+                    console.say(notice + line)
                 write(renderers[report.format](result))
 
         format_option = Annotated[str, typer.Option(metavar="NAME", help=f"One of {', '.join(renderers)}.")]

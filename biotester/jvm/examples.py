@@ -159,10 +159,9 @@ class Sender:
             for member in value:
                 members.add(jpype.JObject(self._value(member)))
             return members
+        value = value._asdict() if hasattr(value, "_asdict") else value
         if not isinstance(value, Mapping):
-            names = (
-                getattr(value, "_fields", None) or getattr(value, "__slots__", None) or getattr(value, "__dict__", ())
-            )
+            names = getattr(value, "__slots__", None) or getattr(value, "__dict__", ())
             if not names:
                 return str(value)
             value = {name: getattr(value, name) for name in names if not name.startswith("_")}

@@ -1,0 +1,1 @@
+"""Anafora XML: evaluation, with temporal closure, and validation."""

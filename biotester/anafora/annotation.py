@@ -1,0 +1,129 @@
+"""Entities and relations, and the references between them."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from operator import index
+from typing import Any
+
+from biotester.core.errors import InputError, show
+
+Fragments = tuple[tuple[int, int], ...]
+
+
+class Annotation:
+    """An entity, which has `spans` (pairs of character offsets, end excluded), or a relation, which has none.
+
+    A property's value is a string, None for an empty one, or another Annotation.
+    """
+
+    __slots__ = ("id", "properties", "spans", "type")
+
+    def __init__(
+        self,
+        type: str,
+        spans: Iterable[Sequence[int]] | None = None,
+        properties: Mapping[str, "str | Annotation | None"] | None = None,
+        *,
+        id: str | None = None,
+    ) -> None:
+        self.type = type
+        self.spans: Fragments | None = None if spans is None else _fragments(spans)
+        self.properties: dict[str, Any] = dict(properties or {})
+        self.id = id
+
+    def __repr__(self) -> str:
+        return f"<{self.type}{' ' + span_text(self.spans) if self.spans else ''}>"
+
+    def describe(self) -> str:
+        """One line with the type, the spans and the properties."""
+        values = (f" {name}={value}" for name, value in sorted(self.properties.items()) if value is not None)
+        return repr(self)[1:-1] + "".join(values)
+
+
+def _fragments(spans: Iterable[Sequence[int]]) -> Fragments:
+    try:
+        return tuple((index(start), index(end)) for start, end in spans)
+    except (TypeError, ValueError):
+        raise InputError(f"{show(spans)} are no spans. Give a list of (start, end) pairs of integers") from None
+
+
+def span_text(spans: Fragments) -> str:
+    return ";".join(f"{start},{end}" for start, end in spans)
+
+
+class Annotations(list[Annotation]):
+    """One side of a document, checked. `links` holds the targets of each annotation that has references."""
+
+    def __init__(self, annotations: Iterable[Annotation] = (), origin: str = "") -> None:
+        super().__init__(annotations)
+        #: The file that they came from, if any.
+        self.origin = origin
+        self.links: dict[Annotation, list[Annotation]] = {}
+
+    def resolve(self, by_id: Mapping[str, Annotation]) -> None:
+        """Turn each value that is an annotation's id into a reference."""
+        unlinked = by_id.keys().isdisjoint
+        for annotation in self:
+            properties = annotation.properties
+            if not unlinked(properties.values()):
+                names = sorted(name for name, value in properties.items() if value in by_id)
+                self.links[annotation] = targets = [by_id[properties[name]] for name in names]
+                properties.update(zip(names, targets, strict=True))
+
+    def targets_first(self) -> list[Annotation]:
+        """The annotations with references, each after its targets. Those that reach a cycle are left out."""
+        links = self.links
+        waiting: dict[Annotation, int] = {}
+        users: dict[Annotation, list[Annotation]] = {}
+        for annotation, targets in links.items():
+            for target in targets:
+                if target in links:
+                    waiting[annotation] = waiting.get(annotation, 0) + 1
+                    users.setdefault(target, []).append(annotation)
+        order = [annotation for annotation in links if annotation not in waiting]
+        for annotation in order:  # the list grows as annotations become ready
+            for user in users.get(annotation, ()):
+                waiting[user] -= 1
+                if not waiting[user]:
+                    order.append(user)
+        return order
+
+    def self_referential(self) -> list[Annotation]:
+        sound = set(self.targets_first())
+        return [annotation for annotation in self.links if annotation not in sound]
+
+
+def checked(given: Any) -> Annotations:
+    """A plug-in's answer: Annotations, or mappings with the same fields, whose values may be ids."""
+    if isinstance(given, Annotations) and given.origin:
+        return given
+    if isinstance(given, str | Mapping) or not isinstance(given, Iterable):
+        raise InputError(f"found {show(given)} where a list of Annotations is wanted")
+    originals = list(given)
+    copies = [_copy(original) for original in originals]
+    names = {id(original): f"\0{number}" for number, original in enumerate(originals)}
+    by_id = {names[id(original)]: copy for original, copy in zip(originals, copies, strict=True)}
+    for copy in copies:
+        if copy.id is not None and by_id.setdefault(copy.id, copy) is not copy:
+            raise InputError(f"duplicate id: {copy.id}")
+        for name, value in copy.properties.items():
+            if isinstance(value, Annotation | Mapping) and id(value) not in names:
+                raise InputError(f"{copy!r} refers to {show(value)}, which is not among the annotations. Return it too")
+            if not isinstance(name, str) or not isinstance(value, str | Annotation | Mapping | None):
+                raise InputError(f"{copy!r} has the property {name}={show(value)}. Values are strings or annotations")
+            copy.properties[name] = names.get(id(value), value or None)
+    annotations = Annotations(copies)
+    annotations.resolve(by_id)
+    return annotations
+
+
+def _copy(original: Any) -> Annotation:
+    fields = (
+        original
+        if isinstance(original, Mapping)
+        else {name: getattr(original, name, None) for name in Annotation.__slots__}
+    )
+    if not isinstance(fields.get("type"), str) or not fields["type"] or not isinstance(original, Annotation | Mapping):
+        raise InputError(f"{show(original)} is no annotation. Give an Annotation, or a mapping with a `type`")
+    if unknown := set(fields) - set(Annotation.__slots__):
+        raise InputError(f"an annotation has the key {min(unknown)!r}. The keys are id, type, spans and properties")
+    return Annotation(fields["type"], fields.get("spans"), fields.get("properties"), id=fields.get("id"))

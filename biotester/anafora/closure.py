@@ -1,0 +1,182 @@
+"""Temporal closure, as reachability between the start and end points of intervals."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator
+from typing import Any, NamedTuple
+
+from biotester.anafora.overlap import Overlap
+from biotester.anafora.rows import NOTHING, Item, Nodes, Row, Taken
+from biotester.anafora.selection import ANY, SPAN
+from biotester.core.errors import InputError
+
+MAX_INTERVALS = 20_000
+
+# A and B are the two intervals; a lower-case letter is an interval's start and a capital its end.
+_RELATIONS = {
+    "BEFORE": "A<b",
+    "AFTER": "B<a",
+    "IBEFORE": "A=b",
+    "IAFTER": "a=B",
+    "CONTAINS INCLUDES": "a<b B<A",
+    "IS_INCLUDED": "b<a A<B",
+    "BEGINS-ON": "a=b",
+    "ENDS-ON": "A=B",
+    "BEGINS": "a=b A<B",
+    "BEGUN_BY": "a=b B<A",
+    "ENDS": "b<a A=B",
+    "ENDED_BY": "a<b A=B",
+    "SIMULTANEOUS IDENTITY DURING DURING_INV": "a=b A=B",
+    "OVERLAP": "a<B b<A",
+}
+_FACTS = {
+    value: [("aAbB".index(left), sign == "<", "aAbB".index(right)) for left, sign, right in map(tuple, facts.split())]
+    for values, facts in _RELATIONS.items()
+    for value in values.split()
+}
+
+#: A point, whether it is before the other (or else equal to it), and the other point.
+Fact = tuple[int, bool, int]
+
+
+class _Partition(dict[int, int]):
+    """Union-find. What was never joined stands for itself."""
+
+    def root(self, member: int) -> int:
+        while (parent := self.get(member, member)) != member:
+            self[member] = self.get(parent, parent)
+            member = parent
+        return member
+
+    def join(self, left: int, right: int) -> None:
+        left, right = self.root(left), self.root(right)
+        self[left] = self[right] = right
+
+
+class Timeline:
+    """All that follows from a set of facts."""
+
+    def __init__(self, facts: Iterable[Fact]) -> None:
+        self._equal = _Partition()
+        before = []
+        for left, is_before, right in facts:
+            if is_before:
+                before.append((left, right))
+            else:
+                self._equal.join(left, right)
+        self._roots = roots = {point: self._equal.root(point) for point in self._equal}
+        edges: defaultdict[int, list[int]] = defaultdict(list)
+        for left, right in before:
+            edges[roots.get(left, left)].append(roots.get(right, right))
+        #: For each point, a bit for every later one.
+        self._later: dict[int, int] = {}
+        self.contradictory = False
+        for component in _components(edges):
+            later = 0
+            for point in component:
+                for following in edges.get(point, ()):
+                    later |= 1 << following | self._later.get(following, 0)
+            self.contradictory |= bool(later >> component[0] & 1)
+            for point in component:
+                self._later[point] = later
+
+    def entails(self, facts: Iterable[Fact]) -> bool:
+        roots = self._roots
+        for left, is_before, right in facts:
+            if is_before:
+                if not self._later.get(roots.get(left, left), 0) >> roots.get(right, right) & 1:
+                    return False
+            elif left not in roots or roots[left] != roots.get(right):
+                return False
+        return True
+
+
+def _components(edges: dict[int, list[int]]) -> Iterator[list[int]]:
+    """Strongly connected components, each after all that it reaches (Tarjan's algorithm, without recursion)."""
+    finished = 1 << 60
+    low: dict[int, int] = {}
+    open_points: list[int] = []
+    for origin in edges:
+        if origin in low:
+            continue
+        low[origin] = 0
+        open_points.append(origin)
+        path = [(origin, 0, iter(edges[origin]))]
+        while path:
+            point, depth, following = path[-1]
+            for other in following:
+                if other not in low and other in edges:
+                    low[other] = len(open_points)
+                    path.append((other, len(open_points), iter(edges[other])))
+                    open_points.append(other)
+                    break
+                low[point] = min(low[point], low.get(other, finished))
+            else:
+                path.pop()
+                if low[point] < depth:
+                    low[path[-1][0]] = min(low[path[-1][0]], low[point])
+                    continue
+                component, open_points[depth:] = open_points[depth:], []
+                low.update(dict.fromkeys(component, finished))
+                yield component
+
+
+class Closed(NamedTuple):
+    """One side of a row: its links with distinct facts, those dropped as invalid, and what the rest imply."""
+
+    links: list[tuple[Item, list[Fact]]]
+    invalid: list[Item]
+    timeline: Timeline
+
+
+def close(row: Row, nodes: Nodes, overlap: Overlap | None) -> list[Closed]:
+    sides = [[(item, _intervals(row, side, item, nodes)) for item in dict.fromkeys(side.items)] for side in row[1:]]
+    intervals = dict.fromkeys(member for side in sides for item, pair in side if item[1] in _FACTS for member in pair)
+    if len(intervals) > MAX_INTERVALS:
+        raise InputError(f"temporal closure takes at most {MAX_INTERVALS} linked intervals in a document")
+    same = _Partition()
+    if overlap is not None:
+        index = overlap.index()
+        for interval in (member for member in intervals if isinstance(member, int)):
+            for other in index.equals(interval):
+                same.join(interval, other)
+            index.add(interval)
+    numbers: dict[Hashable, int] = {}
+    start = {
+        member: numbers.setdefault(same.root(member) if same else member, 2 * len(numbers)) for member in intervals
+    }
+    return [_closed(side, start) for side in sides]
+
+
+def _closed(side: list[tuple[Item, Any]], start: dict[Any, int]) -> Closed:
+    distinct: dict[frozenset[Fact], tuple[Item, list[Fact]]] = {}
+    invalid = []
+    for item, (first, second) in side:
+        if item[1] not in _FACTS:
+            invalid.append(item)
+            continue
+        a, b = start[first], start[second]
+        points = a, a + 1, b, b + 1
+        facts = [
+            (points[left], is_before, points[right])
+            if is_before or points[left] < points[right]
+            else (points[right], False, points[left])
+            for left, is_before, right in _FACTS[item[1]]
+        ]
+        distinct.setdefault(frozenset([*facts, (a, True, a + 1), (b, True, b + 1)]), (item, facts))
+    return Closed(list(distinct.values()), invalid, Timeline(frozenset().union(*distinct)))
+
+
+def _intervals(row: Row, side: Taken, item: Item, nodes: Nodes) -> Any:
+    _, spans, members = nodes.listed[item[0]]
+    is_property_row = len(row.name) > 1 and row.name[1] != SPAN and row.name[0] != ANY
+    if is_property_row and len(spans or members) == 2 and item[1] != NOTHING:
+        return spans or members
+    annotation = side.annotations[side.all_items.index(item)]
+    problem = (
+        f"the row {':'.join(row.name)} is not about one property. Choose it, as with -i TLINK:Type"
+        if not is_property_row
+        else f"{annotation.id or ''} ({annotation.describe()}) has no {row.name[1]} that is selected"
+        if item[1] == NOTHING
+        else f"{annotation.id or ''} ({annotation.describe()}) does not refer to exactly two annotations"
+    )
+    raise InputError(f"temporal closure needs links of two intervals and one property, but {problem}")

@@ -1,0 +1,87 @@
+"""Counting the rows of one pair of annotation sets."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from biotester.anafora.annotation import Annotation, Annotations, Fragments
+from biotester.anafora.closure import close
+from biotester.anafora.overlap import Overlap
+from biotester.anafora.rows import Item, Nodes, Row, Taken, rows_of
+from biotester.anafora.selection import ANY, Selection
+
+SIDES = ("reference", "predicted")
+
+
+class Counted(NamedTuple):
+    """A row's counts. `unmatched()` gives each side's items that the other side lacks."""
+
+    row: Row
+    counts: dict[str, int]
+    unmatched: Callable[[], list[list[Item]]]
+
+
+class Comparison:
+    def __init__(
+        self, gold: Annotations, predicted: Annotations, selection: Selection, overlap: bool, closure: bool
+    ) -> None:
+        self._nodes = Nodes()
+        self._overlap = Overlap(self._nodes) if overlap else None
+        self._owners: dict[int, dict[Item, Annotation]] = {}
+        self.invalid: dict[str, None] = {}
+        self.contradictory: set[str] = set()
+        count = self._closed if closure else self._overlapping if overlap else self._exact
+        self.rows = [count(row) for row in rows_of(gold, predicted, selection, self._nodes, overlap)]
+
+    def broadest(self) -> list[Counted]:
+        """The rows that make up the overall score: `*`, or else those that are part of no other."""
+        rows = [counted for counted in self.rows if counted.row.name[0] == ANY] or self.rows
+        names = {counted.row.name for counted in rows}
+        return [c for c in rows if not any(c.row.name[:length] in names for length in range(1, len(c.row.name)))]
+
+    def misses(self, counted: Counted) -> Iterator[list[tuple[Fragments, Annotation]]]:
+        """For gold and then predicted, the unmatched annotations in the order of their locations."""
+        for side, items in zip((counted.row.gold, counted.row.predicted), counted.unmatched(), strict=True):
+            found = [(self._nodes.fragments(item[0]), self._owner(side, item)) for item in items]
+            yield sorted(found, key=lambda miss: miss[0])
+
+    def _owner(self, side: Taken, item: Item) -> Annotation:
+        if id(side.all_items) not in self._owners:
+            self._owners[id(side.all_items)] = dict(zip(side.all_items[::-1], side.annotations[::-1], strict=True))
+        return self._owners[id(side.all_items)][item]
+
+    def _exact(self, row: Row) -> Counted:
+        gold, predicted = set(row.gold.items), set(row.predicted.items)
+
+        def unmatched() -> list[list[Item]]:
+            sides = (row.gold.items, predicted), (row.predicted.items, gold)
+            return [[item for item in dict.fromkeys(items) if item not in other] for items, other in sides]
+
+        return Counted(
+            row, {"gold": len(gold), "predicted": len(predicted), "correct": len(gold & predicted)}, unmatched
+        )
+
+    def _overlapping(self, row: Row) -> Counted:
+        overlap: Any = self._overlap
+        (gold, in_gold), (predicted, in_predicted) = (
+            overlap.distinct(side.items) for side in (row.gold, row.predicted)
+        )
+        left = [
+            [item for item in items if not other.holds(self._nodes.of_item(item))]
+            for items, other in ((gold, in_predicted), (predicted, in_gold))
+        ]
+        correct = len(gold) - len(left[0]) if len(gold) < len(predicted) else len(predicted) - len(left[1])
+        return Counted(row, {"gold": len(gold), "predicted": len(predicted), "correct": correct}, lambda: left)
+
+    def _closed(self, row: Row) -> Counted:
+        gold, predicted = sides = close(row, self._nodes, self._overlap)
+        for name, taken, side in zip(SIDES, (row.gold, row.predicted), sides, strict=True):
+            self.invalid.update((self._owner(taken, item).describe(), None) for item in side.invalid)
+            if side.timeline.contradictory:
+                self.contradictory.add(name)
+        left = [
+            [item for item, facts in side.links if not other.timeline.entails(facts)]
+            for side, other in ((gold, predicted), (predicted, gold))
+        ]
+        counts = {"gold": len(gold.links), "predicted": len(predicted.links)}
+        counts |= {"correct": counts["predicted"] - len(left[1]), "recalled": counts["gold"] - len(left[0])}
+        return Counted(row, counts, lambda: left)

@@ -1,0 +1,174 @@
+"""The rows of a document's table, and the items that each side puts in them.
+
+Locations and nested values are numbered, equal ones alike, so an item stays small however deep its references go.
+"""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from itertools import chain, repeat
+from typing import Any, NamedTuple
+
+from biotester.anafora.annotation import Annotation, Annotations, Fragments
+from biotester.anafora.selection import ANY, SPAN, Selection
+
+#: A location's number, and the rest: a node's number, a string, None for an empty value, or NOTHING.
+Item = tuple[int, Any]
+NOTHING = ()
+ENTITY, RELATION, NESTED = "entity", "relation", "nested"
+_MAX_FRAGMENTS_SHOWN = 100
+
+
+class Nodes(dict[tuple[Any, Any, tuple[int, ...]], int]):
+    """Numbers (kind, value, children) as they are looked up. Children have lower numbers than their parent."""
+
+    def __init__(self) -> None:
+        self.listed: list[tuple[Any, Any, tuple[int, ...]]] = []
+
+    def __missing__(self, node: tuple[Any, Any, tuple[int, ...]]) -> int:
+        self[node] = number = len(self.listed)
+        self.listed.append(node)
+        return number
+
+    def of_item(self, item: Item) -> int:
+        return self[NESTED, None, item] if type(item[1]) is int else self[NESTED, (item[1],), item[:1]]
+
+    def fragments(self, location: int) -> Fragments:
+        found: list[tuple[int, int]] = []
+        stack = [location]
+        for _ in range(10 * _MAX_FRAGMENTS_SHOWN):
+            if not stack or len(found) >= _MAX_FRAGMENTS_SHOWN:
+                break
+            _, spans, members = self.listed[stack.pop()]
+            found += spans or ()
+            stack += reversed(members)
+        return tuple(found)
+
+
+class Taken(NamedTuple):
+    """One side of a row. `annotations` and `all_items` run in step, and cover at least `items`."""
+
+    items: list[Item]
+    annotations: list[Annotation]
+    all_items: list[Item]
+
+
+class Row(NamedTuple):
+    name: tuple[str, ...]
+    gold: Taken
+    predicted: Taken
+
+
+class _Side:
+    def __init__(self, annotations: Annotations, nodes: Nodes, selection: Selection, overlap: bool) -> None:
+        self.annotations = annotations
+        self.nodes = nodes
+        self.selection = selection
+        self.linked = annotations.targets_first()
+        # Without --overlap, a relation that refers to nothing is where an entity without a span is.
+        nowhere = nodes[(RELATION, None, ()) if overlap else (ENTITY, (), ())]
+        self.location = {a: nowhere if a.spans is None else nodes[ENTITY, a.spans, ()] for a in annotations}
+        for annotation in self.linked:
+            if annotation.spans is None:
+                members = tuple([self.location[target] for target in annotations.links[annotation]])
+                self.location[annotation] = members[0] if len(members) == 1 else nodes[RELATION, None, members]
+        self.by_type: defaultdict[str, list[Annotation]] = defaultdict(list)
+        for annotation in annotations:
+            self.by_type[annotation.type].append(annotation)
+        self._unfiltered: dict[Annotation, int] | None = None
+
+    def take(self, annotations: list[Annotation], rests: Any) -> Taken:
+        items = list(zip(map(self.location.__getitem__, annotations), rests, strict=False))
+        return Taken(items, annotations, items)
+
+    def whole(self, annotations: list[Annotation], own_type: str | None) -> Taken:
+        """Items with all their properties. Only annotations of `own_type` lose those that are not selected."""
+        if not annotations:
+            return self.take([], ())
+        if own_type is not None and not self.selection.selects_all:
+            return self.take(annotations, map(self._contents(own_type).__getitem__, annotations))
+        self._unfiltered = self._unfiltered or self._contents(None)
+        return self.take(annotations, map(self._unfiltered.__getitem__, annotations))
+
+    def _contents(self, own_type: str | None) -> dict[Annotation, int]:
+        contents: dict[Annotation, int] = {}
+        alike: dict[Hashable, int] = {}
+        links = self.annotations.links
+        for annotation in self.annotations if own_type is None or links else self.by_type[own_type]:
+            if annotation not in links:
+                key = (annotation.type, *annotation.properties, *annotation.properties.values())
+                if key not in alike:
+                    alike[key] = self._content(annotation, own_type, contents)
+                contents[annotation] = alike[key]
+        for annotation in self.linked:
+            contents[annotation] = self._content(annotation, own_type, contents)
+        return contents
+
+    def _content(self, annotation: Annotation, own_type: str | None, contents: dict[Annotation, int]) -> int:
+        selection, filtered = self.selection, annotation.type == own_type
+        pairs: list[tuple[str, str | None]] = []
+        children: list[int] = []
+        for name, value in sorted(annotation.properties.items()):
+            if isinstance(value, str):
+                if not filtered or selection.selects(own_type, name, value):
+                    pairs.append((name, value))
+            elif value is not None and (selection.selects_all or not selection.excludes(value.type)):
+                if not filtered or selection.selects(own_type, name, None):
+                    pairs.append((name, None))
+                    children += self.location[value], contents[value]
+        return self.nodes[annotation.type, tuple(pairs), tuple(children)]
+
+    def with_property(self, kind: str, name: str) -> Taken:
+        annotations = self.by_type[kind]
+        values = [annotation.properties.get(name, NOTHING) for annotation in annotations]
+        if Annotation in map(type, values):
+            rests = dict(zip(annotations, values, strict=True))
+            for annotation in self.linked:
+                if isinstance(target := rests.get(annotation), Annotation):
+                    nested = self.nodes.of_item((self.location[target], rests.get(target, NOTHING)))
+                    rests[annotation] = self.nodes[NESTED, target.type, (nested,)]
+            values = list(rests.values())
+        return self.take(annotations, values)
+
+
+def rows_of(
+    gold: Annotations, predicted: Annotations, selection: Selection, nodes: Nodes, overlap: bool
+) -> Iterator[Row]:
+    sides = [_Side(annotations, nodes, selection, overlap) for annotations in (gold, predicted)]
+    types = sorted({*sides[0].by_type, *sides[1].by_type})
+    selects = selection.selects
+    whole_types = {kind for kind in types if selects(kind, ANY, ANY) or selects(kind, SPAN)}
+    if selects(ANY):
+        yield Row((ANY,), *(side.whole([a for a in side.annotations if a.type in whole_types], None) for side in sides))
+    if selects(ANY, SPAN):
+        span_types = {kind for kind in types if selects(kind, ANY) or selects(kind, SPAN)}
+        chosen = [[a for a in side.annotations if a.type in span_types] for side in sides]
+        yield Row(
+            (ANY, SPAN), *(side.take(some, [a.type for a in some]) for side, some in zip(sides, chosen, strict=True))
+        )
+    for kind in types:
+        if selects(kind):
+            yield Row((kind,), *(side.whole(side.by_type[kind] * (kind in whole_types), kind) for side in sides))
+        if selects(kind, SPAN):
+            yield Row((kind, SPAN), *(side.take(side.by_type[kind], repeat(NOTHING)) for side in sides))
+        for name in sorted(set(chain.from_iterable(a.properties for side in sides for a in side.by_type[kind]))):
+            yield from _property_rows(sides, kind, name, selection)
+
+
+def _property_rows(sides: list[_Side], kind: str, name: str, selection: Selection) -> Iterator[Row]:
+    if not selection.may_select_below(kind, name):
+        return
+    selects = selection.selects
+    taken = [side.with_property(kind, name) for side in sides]
+    if selects(kind, name) and selects(kind, name, ANY):
+        yield Row((kind, name), *taken)
+    elif selects(kind, name):
+        yield Row(
+            (kind, name), *(side.take(side.by_type[kind] * selects(kind, SPAN), repeat(NOTHING)) for side in sides)
+        )
+    by_value: defaultdict[Any, tuple[list[Item], list[Item]]] = defaultdict(lambda: ([], []))
+    for index, side in enumerate(taken):
+        for item in side.items:
+            by_value[item[1]][index].append(item)
+    for value in sorted(value for value in by_value if isinstance(value, str) and selects(kind, name, value)):
+        gold, predicted = by_value[value]
+        yield Row((kind, name, value), Taken(gold, *taken[0][1:]), Taken(predicted, *taken[1][1:]))

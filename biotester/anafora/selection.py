@@ -1,0 +1,34 @@
+"""Which types, properties and values -i and -e select."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+ANY = "*"
+SPAN = "<span>"
+
+
+class Selection:
+    """A query is a type, then perhaps a property and a value. A reference, as a value, is passed as None."""
+
+    def __init__(self, include: Iterable[str] = (), exclude: Iterable[str] = ()) -> None:
+        self._include = [expression.split(":") for expression in include]
+        self._exclude = [expression.split(":") for expression in exclude]
+        self.selects_all = not self._include and not self._exclude
+        self.selects = lru_cache(maxsize=1 << 14)(self._selects)
+
+    def excludes(self, *query: str | None) -> bool:
+        return _any_matches(self._exclude, query)
+
+    def may_select_below(self, kind: str, name: str) -> bool:
+        """Whether this property, or any of its values, could be selected."""
+        return not self._include or _any_matches([parts[:2] for parts in self._include], (kind, name))
+
+    def _selects(self, *query: str | None) -> bool:
+        return (not self._include or _any_matches(self._include, query)) and not self.excludes(*query)
+
+
+def _any_matches(expressions: list[list[str]], query: tuple[str | None, ...]) -> bool:
+    return any(
+        len(parts) <= len(query) and all(part in (ANY, asked) for part, asked in zip(parts, query, strict=False))
+        for parts in expressions
+    )

@@ -1,0 +1,122 @@
+"""Reading and writing Anafora's XML."""
+
+from operator import attrgetter
+from pyexpat import features
+from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser, fromstring
+
+from biotester.anafora.annotation import Annotation, Annotations, Fragments, span_text
+from biotester.core.errors import InputError, show
+
+MAX_DEPTH = 100
+MAX_FILE_BYTES = 256 << 20
+_CHUNK_BYTES = 1 << 20
+# Expat never opens an outside entity, and since 2.4 it stops entities that expand 100 times past 8 MiB.
+_EXPANSION_IS_LIMITED = "XML_BLAP_MAX_AMP" in dict(features)
+_TAG_AND_TEXT = attrgetter("tag", "text")
+
+
+def parse_xml(path: str) -> Element:
+    """The root of a file. Errors do not start with the path, for validate puts that first itself."""
+    builder = TreeBuilder()
+    holder = builder.start("holder", {})  # gives a view of the tree while it grows
+    parser = XMLParser(target=builder)
+    try:
+        with open(path, "rb") as file:
+            while chunk := file.read(_CHUNK_BYTES):
+                if file.tell() > MAX_FILE_BYTES:
+                    raise ValueError(f"it is larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
+                if not _EXPANSION_IS_LIMITED and b"<!ENTITY" in chunk.replace(b"\0", b""):
+                    raise ValueError("it declares entities, which need Expat 2.4 or later")
+                parser.feed(chunk)
+                _check_depth(holder, last_only=True)
+        parser.close()
+        _check_depth(holder, last_only=False)
+    except (ParseError, ValueError, LookupError) as error:
+        raise InputError(f"invalid XML file {path}: {error}") from error
+    except OSError as error:
+        raise InputError(f"cannot be read ({error.strerror})") from error
+    return holder[0]
+
+
+def _check_depth(holder: Element, last_only: bool) -> None:
+    level = [holder]
+    for _ in range(MAX_DEPTH + 1):
+        level = [child for parent in level for child in filter(len, parent[-1:] if last_only else parent[:])]
+        if not level:
+            return
+    raise ValueError(f"elements nest deeper than the limit of {MAX_DEPTH}")
+
+
+def read_annotations(path: str) -> Annotations:
+    try:
+        return _annotations(parse_xml(path), path)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error.__cause__
+
+
+def _annotations(root: Element, path: str) -> Annotations:
+    holders = root.findall("annotations")
+    if len(holders) > 1:
+        raise InputError("there are several <annotations> elements, where one is wanted")
+    by_id: dict[str, Annotation] = {}
+    new = object.__new__
+    for element in holders[0] if holders else ():
+        annotation = new(Annotation)
+        identifier, kind, properties = element.findtext("id"), element.findtext("type"), element.find("properties")
+        if element.tag == "entity":
+            span = element.findtext("span")
+            annotation.spans = () if span is None else _spans(span, identifier)
+        elif element.tag == "relation":
+            annotation.spans = None
+        else:
+            raise InputError(f"invalid tag: {element.tag}")
+        if not identifier or not kind:
+            which = repr(identifier) if identifier else f"number {len(by_id) + 1}"
+            raise InputError(f"annotation {which} has no <{'type' if identifier else 'id'}>")
+        if identifier in by_id:
+            raise InputError(f"duplicate id: {identifier}")
+        annotation.id, annotation.type = identifier, kind
+        annotation.properties = {} if properties is None else dict(map(_TAG_AND_TEXT, properties[:]))
+        by_id[identifier] = annotation
+    annotations = Annotations(by_id.values(), path)
+    annotations.resolve(by_id)
+    return annotations
+
+
+def _spans(text: str, identifier: str | None) -> Fragments:
+    try:
+        if ";" not in text:
+            start, end = text.split(",")
+            return ((int(start), int(end)),)
+        return tuple((int(start), int(end)) for start, end in (part.split(",") for part in text.split(";")))
+    except ValueError:
+        raise InputError(
+            f"invalid span {show(text)} of annotation {identifier!r}: a span is start,end in integers, "
+            "or several of those joined by ;"
+        ) from None
+
+
+def as_xml(annotations: Annotations, document: str) -> bytes:
+    from xml.sax.saxutils import escape
+
+    def text(value: str) -> str:
+        return escape(value, {"\r": "&#13;"})
+
+    ids = {a: f"{n}@{'r' if a.spans is None else 'e'}@{document}@system" for n, a in enumerate(annotations, 1)}
+    lines = ['<?xml version="1.0" encoding="UTF-8"?>', "<data>", "<annotations>"]
+    for annotation in annotations:
+        if bad := [
+            name for name in annotation.properties if not name.replace("-", "_").replace(".", "_").isidentifier()
+        ]:
+            raise InputError(f"the property name {bad[0]!r} cannot be saved, for it is no XML name")
+        tag = "relation" if annotation.spans is None else "entity"
+        span = f"<span>{span_text(annotation.spans)}</span>" if annotation.spans else ""
+        values = "".join(f"<{n}>{text(ids.get(v, v) or '')}</{n}>" for n, v in annotation.properties.items())
+        head = f"<id>{text(ids[annotation])}</id>{span}<type>{text(annotation.type)}</type>"
+        lines.append(f"<{tag}>{head}<properties>{values}</properties></{tag}>")
+    content = "\n".join([*lines, "</annotations>", "</data>", ""]).encode(errors="surrogatepass")
+    try:
+        fromstring(content)
+    except ParseError as error:
+        raise InputError(f"the annotations cannot be saved, for they hold text that XML forbids ({error})") from error
+    return content

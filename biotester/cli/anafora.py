@@ -1,0 +1,95 @@
+"""biotester anafora evaluate | validate"""
+
+from typing import Annotated, Any
+
+import typer
+from typer import Option
+from typer.core import TyperCommand
+
+from biotester.anafora.plugins import XML_NAME_REGEX
+from biotester.anafora.tester import AgreementTester, StoredTester
+from biotester.cli import console
+from biotester.cli.reporting import Debug, Encoding, Report, scoring
+from biotester.core.job import Job
+from biotester.core.result import Result
+
+app = console.new_app("Evaluate and validate Anafora XML, with the flags of anaforatools.")
+Regex = Annotated[str, Option("--xml-name-regex", "-x", metavar="REGEX", help="Which file names hold annotations.")]
+_LIST_FLAGS = {"-i": "--include", "--include": "--include", "-e": "--exclude", "--exclude": "--exclude"}
+
+
+class _SeveralValues(TyperCommand):
+    """Reads `-i A B` as argparse does: every value up to the next flag, and a repeated flag starts again."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        others: list[str] = []
+        lists: dict[str, list[str]] = {}
+        current = others
+        for word in args:
+            flag, _, value = word.partition("=") if word.startswith("--") else (word[:2], "", word[2:])
+            if flag in _LIST_FLAGS:
+                current = lists[_LIST_FLAGS[flag]] = [value] if value else []
+            else:
+                current = others if word.startswith("-") else current
+                current.append(word)
+        spread = [f"{flag}={value}" for flag, values in lists.items() for value in values]
+        bare = [flag for flag, values in lists.items() if not values][:1]  # left last, to be refused as usual
+        return super().parse_args(ctx, [*spread, *others, *bare])
+
+
+@app.command(cls=_SeveralValues)
+@scoring(notice="WARNING:")
+def evaluate(
+    report: Report,
+    reference: Annotated[str, Option("--reference", "-r", metavar="DIR", help="The gold annotations.")],
+    predicted: Annotated[
+        str | None, Option("--predicted", "-p", metavar="DIR", help="Without this, annotators' agreement is scored.")
+    ] = None,
+    text: Annotated[str | None, Option("--text", "-t", metavar="DIR", help="A flat directory of raw texts.")] = None,
+    include: Annotated[
+        list[str] | None, Option("--include", "-i", metavar="EXPR...", help="Only these: `TYPE[:PROPERTY[:VALUE]]`.")
+    ] = None,
+    exclude: Annotated[list[str] | None, Option("--exclude", "-e", metavar="EXPR...", help="Not these.")] = None,
+    xml_name_regex: Regex = XML_NAME_REGEX,
+    temporal_closure: Annotated[bool, Option("--temporal-closure", help="Credit links that can be inferred.")] = False,
+    per_document: Annotated[bool, Option("--per-document", help="Print each document's rows.")] = False,
+    verbose: Annotated[bool, Option("--verbose", help="Log each unmatched item on standard error.")] = False,
+    overlap: Annotated[bool, Option("--overlap", help="Let overlapping spans match.")] = False,
+    encoding: Encoding = None,
+) -> Result:
+    """Print precision, recall and F1 for annotations, spans, properties and values."""
+    stored, silent = predicted is not None, "biotester.anafora.tester.NoAnnotations"
+    options = {"include": include or (), "exclude": exclude or (), "overlap": overlap, "verbose": verbose}
+    job = Job(
+        "biotester.AnaforaPredictions" if stored else silent,
+        "biotester.AnaforaReference" if stored else silent,
+        "biotester.AnaforaParser",
+        reference,
+        tester=StoredTester if stored else AgreementTester,
+        options={**options, "temporal_closure": temporal_closure, "per_document": per_document},
+        classifier_args=[] if predicted is None else [predicted],
+        parser_args=[xml_name_regex, text or ""],
+        encoding=encoding,
+    )
+    result = report.run(job)
+    for line in getattr(result, "unmatched", ()):
+        console.say(f"DEBUG:{line}")
+    return result
+
+
+@app.command()
+def validate(
+    schema: Annotated[str, Option("--schema", "-s", metavar="FILE", help="The Anafora schema.")],
+    directory: Annotated[str, Option("--input", "-i", metavar="DIR", help="The annotations to check.")],
+    xml_name_regex: Regex = XML_NAME_REGEX,
+    debug: Debug = False,
+) -> None:
+    """Report annotations that break the schema, and exit with 1 if there are any."""
+    from biotester.anafora.validation import problems_in
+
+    status = 0
+    with console.running(debug), console.showing_progress():
+        for problem in problems_in(schema, directory, xml_name_regex):
+            console.say(str(problem))
+            status = 1
+    raise typer.Exit(status)

@@ -1,0 +1,175 @@
+import json
+
+import pytest
+
+from biotester import (
+    AnaforaParser,
+    AnaforaReference,
+    AnaforaTester,
+    Annotation,
+    Classifier,
+    InputError,
+    score_anafora,
+    validate_anafora,
+)
+from tests.support import FIXTURES
+
+HERE = FIXTURES / "anafora"
+BOTH = "-r", HERE / "reference", "-p", HERE / "system"
+
+
+def data(*elements):
+    return f"<data><annotations>{''.join(elements)}</annotations></data>"
+
+
+def entity(name, span="0,1", properties=""):
+    return f"<entity><id>{name}</id><span>{span}</span><type>E</type><properties>{properties}</properties></entity>"
+
+
+class Given(Classifier):
+    def __init__(self, annotations):
+        self.given = annotations
+
+    def annotations(self, document):
+        return self.given
+
+
+def live(gold, predicted, **options):
+    return AnaforaTester(Given(predicted), Given(gold), ["one document"], **options).test()
+
+
+def chain(length, step=1, kind="BEFORE"):
+    events = [Annotation("E", [(i, i + 1)]) for i in range(length)]
+    links = zip(events, events[step:], strict=False)
+    return events + [Annotation("L", properties={"Source": a, "Target": b, "Type": kind}) for a, b in links]
+
+
+def test_flags_take_several_values_and_a_repeat_replaces_them(cli):
+    done = cli("anafora", "evaluate", "-i", "TLINK", *BOTH, "-i", "EVENT:<span>", "TIMEX3:<span>", "--format", "json")
+    result = json.loads(done.stdout)
+    assert list(result["labels"]) == ["EVENT:<span>", "TIMEX3:<span>"]
+    assert (result["overall"]["gold"], result["overall"]["correct"]) == (7, 6)
+
+
+def test_verbose_goes_with_closure(cli):
+    done = cli("anafora", "evaluate", *BOTH, "-i", "TLINK:Type", "--temporal-closure", "--verbose")
+    assert "(4, 3)" in done.stdout
+    assert 'DEBUG:note1: not in predicted: "biopsy...surgery"' in done.stderr
+
+
+def test_a_live_annotator_reads_the_text():
+    class Fever(Classifier):
+        def annotations(self, document):
+            start = document.text.find("fever")
+            return [{"type": "EVENT", "spans": [(start, start + 5)]}] * (start >= 0)
+
+    result = AnaforaTester(
+        Fever(), AnaforaReference(), AnaforaParser(HERE / "reference"), include="EVENT:<span>"
+    ).test()
+    assert [result.to_dict()["overall"][name] for name in ("gold", "predicted", "correct")] == [5, 1, 1]
+
+
+def test_closure_of_a_long_chain_and_of_a_contradiction():
+    result = live(chain(2000), chain(2000, step=7), include="L:Type", temporal_closure=True)
+    assert result.counts["L:Type"] == {"gold": 1999, "predicted": 1993, "correct": 1993, "recalled": 0}
+    assert not result.notices
+    looped = chain(3)
+    looped.append(Annotation("L", properties={"Source": looped[2], "Target": looped[0], "Type": "BEFORE"}))
+    assert "predicted links contradict" in live(chain(3), looped, include="L:Type", temporal_closure=True).notices[0]
+
+
+def test_closure_with_overlap_joins_overlapping_intervals():
+    def linked(*spans):
+        events = [Annotation("E", [span]) for span in spans]
+        return [*events, Annotation("L", properties={"Source": events[0], "Target": events[1], "Type": "BEFORE"})]
+
+    result = live(
+        linked((0, 5), (9, 12)), linked((3, 6), (10, 20)), include="L:Type", temporal_closure=True, overlap=True
+    )
+    assert result.to_dict()["overall"]["f1"] == 1
+
+
+@pytest.mark.parametrize("overlap", [False, True])
+def test_deep_and_shared_references_stay_cheap(overlap):
+    annotations = [Annotation("E", [(0, 1)])]
+    for number in range(1, 300 if overlap else 3000):
+        annotations.append(Annotation("E", [(number, number + 1)], {"a": annotations[-1], "b": annotations[-1]}))
+    assert live(annotations, annotations, overlap=overlap).counts["*"]["correct"] == len(annotations)
+
+
+def test_self_referential_files(write, tmp_path):
+    sound, looped = data(entity("a")), data(entity("a", properties="<p>a</p>"))
+    for name, reference, system in (("d1", looped, sound), ("d2", sound, looped)):
+        write(f"r/{name}/{name}.xml", reference), write(f"p/{name}/{name}.xml", system)
+    result = score_anafora(tmp_path / "r", tmp_path / "p")
+    assert result.counts["*"] == {"gold": 1, "predicted": 0, "correct": 0}
+    assert len(result.notices) == 2
+
+
+def test_which_files_count(write, tmp_path):
+    write("r/doc[1]/doc[1].gold.xml", data(entity("a")))
+    write("p/doc[1]/doc[1]0.xml", data(entity("a", "5,6")))
+    write("p/doc[1]/doc[1].system.xml", data(entity("a")))
+    write("r/stray.xml", "")
+    result = score_anafora(tmp_path / "r", tmp_path / "p")
+    assert result.to_dict()["overall"]["f1"] == 1
+    assert "holds subfolders" in result.notices[0]
+    assert score_anafora(tmp_path / "r", tmp_path / "p", xml_name_regex="none").to_dict()["overall"]["f1"] is None
+
+
+def test_two_gold_files_are_counted_once(write, tmp_path):
+    for schema in "AB":
+        write(f"d/d.{schema}.gold.completed.xml", data(entity("a")))
+    assert score_anafora(tmp_path).counts["gold-vs-gold:*"]["gold"] == 1
+
+
+LAUGHS = "".join(f'<!ENTITY e{n} "{f"&e{n - 1};" * 10}">' for n in range(1, 12))
+BAD_FILES = {
+    "invalid XML": "<data><annotations>",
+    "no element found": "",
+    "duplicate id: a": data(entity("a"), entity("a")),
+    "invalid tag: note": data("<note/>"),
+    "invalid span '1-2' of annotation 'a'": data(entity("a", "1-2")),
+    "has no <id>": data("<entity><type>E</type></entity>"),
+    "has no <type>": data("<entity><id>a</id></entity>"),
+    "deeper than the limit": "<a>" * 500_000,
+    "limit of 100": f"<data>{'<a>' * 200}{'</a>' * 200}<b/></data>",
+    "amplification": f'<!DOCTYPE d [<!ENTITY e0 "ha">{LAUGHS}]><data>&e11;</data>',
+    "undefined entity": '<!DOCTYPE d [<!ENTITY x SYSTEM "other.txt">]><data>&x;</data>',
+}
+
+
+@pytest.mark.parametrize("words", BAD_FILES)
+def test_a_bad_file_stops_evaluate_but_not_validate(words, write, tmp_path):
+    path = write("a/a.xml", BAD_FILES[words])
+    write("b/b.xml", data(entity("a")))
+    with pytest.raises(InputError, match=f"a.xml: .*{words}"):
+        score_anafora(tmp_path, tmp_path)
+    first, second = validate_anafora(HERE / "schema.xml", tmp_path)
+    assert (first.level, first.path, second.message) == ("ERROR", str(path), "invalid annotation type 'E'")
+
+
+@pytest.mark.parametrize(
+    ("answer", "words"),
+    [
+        (None, "list of Annotations"),
+        ([Annotation("L", properties={"p": Annotation("E", [(0, 1)])})], "not among the annotations"),
+        ([Annotation("E", [(0, 1)], {"p": 3})], "p=3"),
+        ([{"type": "E", "span": [(0, 1)]}], "the key 'span'"),
+    ],
+)
+def test_bad_live_answers(answer, words):
+    with pytest.raises(InputError, match=f"document 1.*Given.*{words}"):
+        live([], answer)
+
+
+def test_exit_statuses(cli, write):
+    schema = "-s", HERE / "schema.xml"
+    assert cli("anafora", "validate", *schema, "-i", HERE / "system").stderr == ""
+    write("d/d.xml", data(entity("a")))
+    assert cli("anafora", "validate", *schema, "-i", "d", status=1).stderr.startswith(
+        "WARNING:d/d.xml: invalid annotation"
+    )
+    assert "absent" in cli("anafora", "validate", *schema, "-i", "absent", status=2).stderr
+    assert "*.xml" in cli("anafora", "evaluate", *BOTH, "-x", "*.xml", status=2).stderr
+    assert "closure" in cli("anafora", "evaluate", *BOTH, "--temporal-closure", status=2).stderr
