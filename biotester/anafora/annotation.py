@@ -65,9 +65,11 @@ class Annotations(list[Annotation]):
         for annotation in self:
             properties = annotation.properties
             if not unlinked(properties.values()):
-                names = sorted(name for name, value in properties.items() if value in by_id)
-                self.links[annotation] = targets = [by_id[properties[name]] for name in names]
-                properties.update(zip(names, targets, strict=True))
+                self.links[annotation] = targets = []
+                for name in sorted(properties):
+                    if target := by_id.get(properties[name]):
+                        properties[name] = target
+                        targets.append(target)
 
     def targets_first(self) -> list[Annotation]:
         """The annotations with references, each after its targets. Those that reach a cycle are left out."""

@@ -58,6 +58,19 @@ class Row(NamedTuple):
     predicted: Taken
 
 
+class _Locations(dict[Annotation, int]):
+    """Entities are located when first asked for, since a narrow selection needs few of them."""
+
+    def __init__(self, nodes: Nodes, nowhere: int) -> None:
+        self.nodes = nodes
+        self.nowhere = nowhere
+
+    def __missing__(self, annotation: Annotation) -> int:
+        spans = annotation.spans
+        self[annotation] = location = self.nowhere if spans is None else self.nodes[ENTITY, spans, ()]
+        return location
+
+
 class _Side:
     def __init__(self, annotations: Annotations, nodes: Nodes, selection: Selection, overlap: bool) -> None:
         self.annotations = annotations
@@ -66,7 +79,7 @@ class _Side:
         self.linked = annotations.targets_first()
         # Without --overlap, a relation that refers to nothing is where an entity without a span is.
         nowhere = nodes[(RELATION, None, ()) if overlap else (ENTITY, (), ())]
-        self.location = {a: nowhere if a.spans is None else nodes[ENTITY, a.spans, ()] for a in annotations}
+        self.location = _Locations(nodes, nowhere)
         for annotation in self.linked:
             if annotation.spans is None:
                 members = tuple([self.location[target] for target in annotations.links[annotation]])
@@ -111,10 +124,11 @@ class _Side:
             if isinstance(value, str):
                 if not filtered or selection.selects(own_type, name, value):
                     pairs.append((name, value))
-            elif value is not None and (selection.selects_all or not selection.excludes(value.type)):
-                if not filtered or selection.selects(own_type, name, None):
-                    pairs.append((name, None))
-                    children += self.location[value], contents[value]
+            elif value is None or (not selection.selects_all and selection.excludes(value.type)):
+                continue
+            elif not filtered or selection.selects(own_type, name, None):
+                pairs.append((name, None))
+                children += self.location[value], contents[value]
         return self.nodes[annotation.type, tuple(pairs), tuple(children)]
 
     def with_property(self, kind: str, name: str) -> Taken:
@@ -150,6 +164,8 @@ def rows_of(
             yield Row((kind,), *(side.whole(side.by_type[kind] * (kind in whole_types), kind) for side in sides))
         if selects(kind, SPAN):
             yield Row((kind, SPAN), *(side.take(side.by_type[kind], repeat(NOTHING)) for side in sides))
+        if not selection.may_select_below(kind):
+            continue
         for name in sorted(set(chain.from_iterable(a.properties for side in sides for a in side.by_type[kind]))):
             yield from _property_rows(sides, kind, name, selection)
 

@@ -19,9 +19,9 @@ class Selection:
     def excludes(self, *query: str | None) -> bool:
         return _any_matches(self._exclude, query)
 
-    def may_select_below(self, kind: str, name: str) -> bool:
-        """Whether this property, or any of its values, could be selected."""
-        return not self._include or _any_matches([parts[:2] for parts in self._include], (kind, name))
+    def may_select_below(self, *query: str) -> bool:
+        """Whether this type or property, or anything within it, could be selected."""
+        return not self._include or _any_matches([parts[: len(query)] for parts in self._include], query)
 
     def _selects(self, *query: str | None) -> bool:
         return (not self._include or _any_matches(self._include, query)) and not self.excludes(*query)

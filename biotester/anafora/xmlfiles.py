@@ -1,50 +1,35 @@
 """Reading and writing Anafora's XML."""
 
+import os
+import re
 from operator import attrgetter
-from pyexpat import features
-from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser, fromstring
+from typing import Any
+
+from lxml import etree
 
 from biotester.anafora.annotation import Annotation, Annotations, Fragments, span_text
 from biotester.core.errors import InputError, show
 
-MAX_DEPTH = 100
 MAX_FILE_BYTES = 256 << 20
-_CHUNK_BYTES = 1 << 20
-# Expat never opens an outside entity, and since 2.4 it stops entities that expand 100 times past 8 MiB.
-_EXPANSION_IS_LIMITED = "XML_BLAP_MAX_AMP" in dict(features)
 _TAG_AND_TEXT = attrgetter("tag", "text")
 
 
-def parse_xml(path: str) -> Element:
+def parse_xml(path: str) -> Any:
     """The root of a file. Errors do not start with the path, for validate puts that first itself."""
-    builder = TreeBuilder()
-    holder = builder.start("holder", {})  # gives a view of the tree while it grows
-    parser = XMLParser(target=builder)
+    # Without huge_tree, libxml2 limits nesting to 256 levels, and what entities expand to.
+    parser = etree.XMLParser(
+        resolve_entities="internal", no_network=True, remove_comments=True, remove_pis=True, collect_ids=False
+    )
     try:
+        if os.path.getsize(path) > MAX_FILE_BYTES:
+            raise InputError(f"the file is larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
         with open(path, "rb") as file:
-            while chunk := file.read(_CHUNK_BYTES):
-                if file.tell() > MAX_FILE_BYTES:
-                    raise ValueError(f"it is larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
-                if not _EXPANSION_IS_LIMITED and b"<!ENTITY" in chunk.replace(b"\0", b""):
-                    raise ValueError("it declares entities, which need Expat 2.4 or later")
-                parser.feed(chunk)
-                _check_depth(holder, last_only=True)
-        parser.close()
-        _check_depth(holder, last_only=False)
-    except (ParseError, ValueError, LookupError) as error:
-        raise InputError(f"invalid XML file {path}: {error}") from error
+            return etree.fromstring(file.read(), parser)
+    except etree.XMLSyntaxError as error:
+        detail = re.sub(r",? (use|try|see) (XML_PARSE_HUGE|xmlCtxt\w+)( option)?\.?\s*", "", error.msg)
+        raise InputError(f"invalid XML file {path}: {detail}") from error
     except OSError as error:
         raise InputError(f"cannot be read ({error.strerror})") from error
-    return holder[0]
-
-
-def _check_depth(holder: Element, last_only: bool) -> None:
-    level = [holder]
-    for _ in range(MAX_DEPTH + 1):
-        level = [child for parent in level for child in filter(len, parent[-1:] if last_only else parent[:])]
-        if not level:
-            return
-    raise ValueError(f"elements nest deeper than the limit of {MAX_DEPTH}")
 
 
 def read_annotations(path: str) -> Annotations:
@@ -54,7 +39,7 @@ def read_annotations(path: str) -> Annotations:
         raise InputError(f"{path}: {error}") from error.__cause__
 
 
-def _annotations(root: Element, path: str) -> Annotations:
+def _annotations(root: Any, path: str) -> Annotations:
     holders = root.findall("annotations")
     if len(holders) > 1:
         raise InputError("there are several <annotations> elements, where one is wanted")
@@ -62,9 +47,18 @@ def _annotations(root: Element, path: str) -> Annotations:
     new = object.__new__
     for element in holders[0] if holders else ():
         annotation = new(Annotation)
-        identifier, kind, properties = element.findtext("id"), element.findtext("type"), element.find("properties")
+        identifier = kind = span = properties = None
+        for child in reversed(element):  # so that the first of a name wins
+            tag = child.tag
+            if tag == "properties":
+                properties = child
+            elif tag == "type":
+                kind = child.text
+            elif tag == "id":
+                identifier = child.text
+            elif tag == "span":
+                span = child.text or ""
         if element.tag == "entity":
-            span = element.findtext("span")
             annotation.spans = () if span is None else _spans(span, identifier)
         elif element.tag == "relation":
             annotation.spans = None
@@ -76,7 +70,7 @@ def _annotations(root: Element, path: str) -> Annotations:
         if identifier in by_id:
             raise InputError(f"duplicate id: {identifier}")
         annotation.id, annotation.type = identifier, kind
-        annotation.properties = {} if properties is None else dict(map(_TAG_AND_TEXT, properties[:]))
+        annotation.properties = {} if properties is None else dict(map(_TAG_AND_TEXT, properties))
         by_id[identifier] = annotation
     annotations = Annotations(by_id.values(), path)
     annotations.resolve(by_id)
@@ -116,7 +110,7 @@ def as_xml(annotations: Annotations, document: str) -> bytes:
         lines.append(f"<{tag}>{head}<properties>{values}</properties></{tag}>")
     content = "\n".join([*lines, "</annotations>", "</data>", ""]).encode(errors="surrogatepass")
     try:
-        fromstring(content)
-    except ParseError as error:
+        etree.fromstring(content)
+    except etree.XMLSyntaxError as error:
         raise InputError(f"the annotations cannot be saved, for they hold text that XML forbids ({error})") from error
     return content

@@ -1,5 +1,6 @@
 """The `biotester` command. Each subcommand is a module here, imported only when it is run."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -16,6 +17,7 @@ def main() -> None:
     from biotester.cli import console
 
     console.owns_process = True
+    gc.set_threshold(20_000)  # readers make many short-lived objects, and few of them are in cycles
     status: Any = 0
     try:
         _dispatch(sys.argv[1:])

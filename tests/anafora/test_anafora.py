@@ -126,16 +126,15 @@ def test_two_gold_files_are_counted_once(write, tmp_path):
 LAUGHS = "".join(f'<!ENTITY e{n} "{f"&e{n - 1};" * 10}">' for n in range(1, 12))
 BAD_FILES = {
     "invalid XML": "<data><annotations>",
-    "no element found": "",
+    "Document is empty": "",
     "duplicate id: a": data(entity("a"), entity("a")),
     "invalid tag: note": data("<note/>"),
     "invalid span '1-2' of annotation 'a'": data(entity("a", "1-2")),
     "has no <id>": data("<entity><type>E</type></entity>"),
     "has no <type>": data("<entity><id>a</id></entity>"),
-    "deeper than the limit": "<a>" * 500_000,
-    "limit of 100": f"<data>{'<a>' * 200}{'</a>' * 200}<b/></data>",
+    "Excessive depth": "<a>" * 500_000,
     "amplification": f'<!DOCTYPE d [<!ENTITY e0 "ha">{LAUGHS}]><data>&e11;</data>',
-    "undefined entity": '<!DOCTYPE d [<!ENTITY x SYSTEM "other.txt">]><data>&x;</data>',
+    "Entity 'x' not defined": '<!DOCTYPE d [<!ENTITY x SYSTEM "other.txt">]><data>&x;</data>',
 }
 
 
