@@ -24,6 +24,23 @@ if TYPE_CHECKING:
     from biotester.core.result import Result as Result
     from biotester.core.test_discrete import TestDiscrete as TestDiscrete
     from biotester.core.tester import Tester as Tester
+    from biotester.qa.matching import exact_match as exact_match
+    from biotester.qa.matching import token_f1 as token_f1
+    from biotester.qa.plugins import Answer as Answer
+    from biotester.qa.plugins import GoldAnswers as GoldAnswers
+    from biotester.qa.plugins import Question as Question
+    from biotester.qa.plugins import SQuADParser as SQuADParser
+    from biotester.qa.plugins import StoredAnswers as StoredAnswers
+    from biotester.qa.tester import QATester as QATester
+    from biotester.qa.tester import score_answers as score_answers
+    from biotester.qa.tester import score_squad as score_squad
+    from biotester.relations.annotator import RelationAnnotator as RelationAnnotator
+    from biotester.relations.files import EntityPair as EntityPair
+    from biotester.relations.synonyms import relation_synonyms as relation_synonyms
+    from biotester.relations.tester import RelationParser as RelationParser
+    from biotester.relations.tester import RelationTester as RelationTester
+    from biotester.relations.tester import RelationTrigger as RelationTrigger
+    from biotester.relations.tester import score_relations as score_relations
     from biotester.segments.lists import score_tags as score_tags
     from biotester.segments.plugins import CoNLLOutputParser as CoNLLOutputParser
     from biotester.segments.plugins import CoNLLParser as CoNLLParser
@@ -46,6 +63,13 @@ _MODULES = {
     "core.result": "Miss Result",
     "core.test_discrete": "TestDiscrete",
     "core.tester": "Tester",
+    "qa.matching": "exact_match token_f1",
+    "qa.plugins": "Answer GoldAnswers Question SQuADParser StoredAnswers",
+    "qa.tester": "QATester score_answers score_squad",
+    "relations.annotator": "RelationAnnotator",
+    "relations.files": "EntityPair",
+    "relations.synonyms": "relation_synonyms",
+    "relations.tester": "RelationParser RelationTester RelationTrigger score_relations",
     "segments.lists": "score_tags",
     "segments.plugins": "CoNLLOutputParser CoNLLParser StoredPrediction TokenLabel",
     "segments.stored": "score_conll",

@@ -20,6 +20,7 @@ from biotester.anafora.selection import Selection
 from biotester.anafora.xmlfiles import as_xml, read_annotations
 from biotester.core.counts import UNLABELLED, Counts, add_counts
 from biotester.core.errors import InputError, class_name
+from biotester.core.examples import field
 from biotester.core.files import StrPath
 from biotester.core.interfaces import Classifier
 from biotester.core.result import Keep, Miss, Result
@@ -204,18 +205,14 @@ def _id_of(annotation: Annotation) -> str:
     return repr(annotation.id or annotation)
 
 
-def _field(document: Any, name: str) -> Any:
-    return document.get(name) if isinstance(document, dict) else getattr(document, name, None)
-
-
 def _name_of(document: Any, number: int) -> str:
-    return name if isinstance(name := _field(document, "name"), str) else f"document{number + 1}"
+    return name if isinstance(name := field(document, "name"), str) else f"document{number + 1}"
 
 
 def _text_of(document: Any) -> str:
     if isinstance(document, Document):
         return document.text_to_show()
-    return document if isinstance(document, str) else str(_field(document, "text") or "")
+    return document if isinstance(document, str) else str(field(document, "text") or "")
 
 
 def _file_for(document: Any, name: str) -> str:

@@ -10,6 +10,8 @@ from typing import Any
 COMMANDS = {
     "conll": "stored B, I and O tags, as conlleval.pl reads them",
     "anafora": "evaluate or validate Anafora XML",
+    "squad": "answers to questions, under the SQuAD and MLQA rules",
+    "relations": "evaluate or annotate binary relations",
 }
 
 

@@ -65,6 +65,10 @@ def live(
     overlap: Annotated[bool, _testers("--overlap", "AnaforaTester: let overlapping spans match.")] = False,
     temporal_closure: Annotated[bool, _testers("--temporal-closure", "AnaforaTester: credit inferred links.")] = False,
     per_document: Annotated[bool, _testers("--per-document", "AnaforaTester: print each document's rows.")] = False,
+    language: Annotated[str | None, _testers("--language", "QATester: normalise as MLQA does.", "CODE")] = None,
+    na_prob_thresh: Annotated[float | None, _testers("--na-prob-thresh", "QATester: abstain above this.")] = None,
+    no_answer_text: Annotated[Strings, _testers("--no-answer-text", "QATester: what means no answer.", "TEXT")] = None,
+    whole_words: Annotated[bool, _testers("--whole-words", "RelationTester: match triggers as whole words.")] = False,
     encoding: Encoding = None,
     version: Annotated[bool, Option("--version", callback=_print_version, is_eager=True, help="Print it.")] = False,
 ) -> Result:

@@ -5,7 +5,7 @@ import io
 import os
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any
@@ -151,13 +151,15 @@ def read_lines(path: StrPath, encoding: str | None = None) -> Iterator[tuple[int
         number += len(lines)
 
 
-def check_writable(path: StrPath) -> None:
-    """Refuse an output path now, rather than after a long run."""
-    target = Path(path)
-    if target.is_dir():
-        raise InputError(f"{path}: cannot be written, for it is a folder. Name a file.")
-    if not target.parent.is_dir():
-        raise InputError(f"{path}: cannot be written, for there is no folder {target.parent}.")
+def check_outputs(outputs: Iterable[StrPath | None], inputs: Iterable[StrPath | None] = ()) -> None:
+    """Refuse now, rather than after a long run, an output that has no folder or would replace another file in use."""
+    used = {os.path.realpath(path) for path in inputs if path}
+    for path in filter(None, outputs):
+        if not Path(path).parent.is_dir():
+            raise InputError(f"{path}: cannot be written, for there is no folder {Path(path).parent}.")
+        if os.path.realpath(path) in used and not Path(path).is_char_device():
+            raise InputError(f"{path} is also an input or another output of this command. Choose another name.")
+        used.add(os.path.realpath(path))
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from biotester.core.files import check_encoding
 from biotester.core.result import Keep, Result, details
 from biotester.core.tester import Tester
 
-BUILT_IN_TESTERS = ("BIOTester", "DiscreteTester", "AnaforaTester")
+BUILT_IN_TESTERS = ("BIOTester", "DiscreteTester", "AnaforaTester", "QATester", "RelationTester")
 
 
 @dataclass(frozen=True)

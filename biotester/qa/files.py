@@ -1,0 +1,148 @@
+"""Reading questions, predictions and no-answer probabilities."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from biotester.core.errors import InputError, plural, show
+from biotester.core.files import StrPath, display_name, plain_suffix, read_chunks
+from biotester.core.jsonfiles import parse_json, read_json_lines
+
+#: The id, the accepted answers, the question's own object and the object that holds its context.
+Entry = tuple[str, list[str], dict[str, Any], dict[str, Any]]
+
+
+def _read(path: StrPath, encoding: str | None) -> Any:
+    """A file's value, or the list of the values on its lines."""
+    if plain_suffix(path) in (".jsonl", ".ndjson"):
+        return _Lines(read_json_lines(path, encoding))
+    data = b"".join(read_chunks(path, encoding))
+    first, _, rest = data[: 1 << 20].lstrip().partition(b"\n")
+    # Hugging Face writes JSON Lines under .json names too.
+    if first.rstrip().endswith(b"}") and rest.lstrip().startswith(b"{") and first.startswith(b"{"):
+        lines = enumerate(data.split(b"\n"), 1)
+        return _Lines((number, parse_json(line, path, number)) for number, line in lines if line.strip())
+    return parse_json(data, path) if data.strip() else _Lines()
+
+
+class _Lines(list[tuple[int, Any]]):
+    pass
+
+
+def _placed(content: Any) -> list[tuple[str, Any]]:
+    if isinstance(content, _Lines):
+        return [(f"line {number}", value) for number, value in content]
+    return [(f"item {number}", value) for number, value in enumerate(content, 1)]
+
+
+def _id_of(record: dict[str, Any]) -> str:
+    value = record["id"]
+    if type(value) not in (str, int):
+        raise TypeError(f"the id {show(value)} is no string")
+    return str(value)
+
+
+def _entry(question: dict[str, Any], paragraph: dict[str, Any]) -> Entry:
+    answers = question["answers"]
+    if isinstance(answers, dict):
+        answers = answers["text"]
+    if not isinstance(answers, list):
+        raise TypeError(f"the answers {show(answers)} are no list")
+    texts = [answer if type(answer) is str else answer["text"] for answer in answers]
+    for text in texts:
+        if type(text) is not str:
+            raise TypeError(f"the answer {show(text)} is no string")
+    return _id_of(question), texts, question, paragraph
+
+
+def read_questions(path: StrPath, encoding: str | None = None) -> tuple[list[Entry], bool]:
+    """The questions, and whether the file calls itself version 2.0."""
+    content, version = _read(path, encoding), None
+    if isinstance(content, dict):
+        content, version = content.get("data", [content]), content.get("version")
+    entries: list[Entry] = []
+    place, question = "the top", None
+    try:
+        for place, record in _placed(content):  # noqa: B007
+            question = record
+            if "paragraphs" not in record:
+                entries.append(_entry(record, record))
+                continue
+            for paragraph in record["paragraphs"]:
+                for question in paragraph["qas"]:
+                    entries.append(_entry(question, paragraph))
+    except (KeyError, TypeError) as error:
+        which = f", question {question['id']!r}" if isinstance(question, dict) and "id" in question else ""
+        raise InputError(
+            f"{display_name(path)}, {place}{which}: {'there is no ' * isinstance(error, KeyError)}{error}. "
+            "Wanted is SQuAD's JSON, or one object a line with `id` and `answers`. The data is the first argument."
+        ) from error
+    if not entries:
+        raise InputError(f"{display_name(path)} holds no questions. There is nothing to score.")
+    return entries, str(version) in ("v2.0", "2.0")
+
+
+def is_probability(value: Any) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < math.inf
+
+
+class Predictions:
+    """Stored answers by id, with no-answer probabilities if either file has them."""
+
+    def __init__(self, path: StrPath, na_prob_file: StrPath | None = None, encoding: str | None = None) -> None:
+        self.name = self._probability_file = display_name(path)
+        self.notices: list[str] = []
+        self.probabilities: dict[str, Any] | None = None
+        content = _read(path, encoding)
+        if isinstance(content, dict) and "prediction_text" not in content:
+            self.texts: dict[str, Any] = content
+        else:
+            records = list(self._records(content if isinstance(content, list) else [content]))
+            self.texts = {key: record["prediction_text"] for key, record in records}
+            given = {
+                key: record["no_answer_probability"] for key, record in records if "no_answer_probability" in record
+            }
+            self.probabilities = given or None
+            if repeats := len(records) - len(self.texts):
+                self.notices.append(f"{self.name} repeats an id {plural(repeats, 'time')}; the last prediction counts.")
+        if not self.texts:
+            self.notices.append(f"{self.name} holds no predictions.")
+        if na_prob_file is not None:
+            if self.probabilities:
+                self.notices.append(f"the probabilities in {na_prob_file} are used, not those in {self.name}.")
+            self._probability_file, self.probabilities = display_name(na_prob_file), _read(na_prob_file, encoding)
+            if not isinstance(self.probabilities, dict):
+                raise InputError(f"{self._probability_file} must hold one object, of the form {{id: number}}.")
+
+    def _records(self, content: list[Any]) -> Iterator[tuple[str, dict[str, Any]]]:
+        for place, record in _placed(content):
+            if (
+                not isinstance(record, dict)
+                or type(record.get("id")) not in (str, int)
+                or "prediction_text" not in record
+            ):
+                raise InputError(
+                    f"{self.name}, {place}: found {show(record)}. Predictions are {{id: text}}, "
+                    "or a list of objects with `id` and `prediction_text`."
+                )
+            yield _id_of(record), record
+
+    def text(self, key: str) -> str | None:
+        text = self.texts.get(key)
+        if type(text) is not str and key in self.texts:
+            raise InputError(
+                f'{self.name}, id {key!r}: the prediction {show(text)} is no string. Write "" for no answer.'
+            )
+        return text
+
+    def probability(self, key: str) -> float | None:
+        if self.probabilities is None:
+            return None
+        value: float | None = self.probabilities.get(key)
+        if not is_probability(value):
+            found = show(value) if key in self.probabilities else "missing"
+            raise InputError(
+                f"{self._probability_file}, id {key!r}: the no-answer probability is {found}. "
+                "Every question needs a finite number."
+            )
+        return value

@@ -1,0 +1,109 @@
+"""Normalising an answer, and scoring it against the accepted ones."""
+
+import re
+import string
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any
+
+from biotester.core.counts import f_measure
+from biotester.core.errors import InputError, show
+
+Tokenizer = Callable[[str], list[str]]
+#: Exact match, F1, precision and recall.
+Match = tuple[int, float, float, float]
+RIGHT: Match = 1, 1.0, 1.0, 1.0
+WRONG: Match = 0, 0.0, 0.0, 0.0
+
+_ARTICLES = {
+    "en": "a an the",
+    "es": "un una unos unas el la los las",
+    "de": "ein eine einen einem eines einer der die das den dem des",
+    "vi": "của là cái chiếc những",
+    "ar": "",
+    "hi": "",
+    "zh": "",
+}
+LANGUAGES = tuple(_ARTICLES)
+
+
+class _MlqaPunctuation(dict[int, int | None]):
+    def __missing__(self, code: int) -> int | None:
+        is_punctuation = chr(code) in string.punctuation or unicodedata.category(chr(code)).startswith("P")
+        self[code] = None if is_punctuation else code
+        return self[code]
+
+
+@cache
+def tokenizer(language: str | None) -> Tokenizer:
+    """SQuAD's normalisation, or MLQA's for a language."""
+    if language is not None and language not in _ARTICLES:
+        raise InputError(f"{show(language)} is not one of MLQA's languages: {', '.join(LANGUAGES)}.")
+    articles = _ARTICLES[language or "en"].replace(" ", "|")
+    # MLQA removes the Arabic article even inside a word, and published scores rest on that.
+    without_articles = re.compile(rf"\b(?:{articles})\b" if articles else "ال" if language == "ar" else "(?!)").sub
+    if language is None:
+        punctuation = string.punctuation.encode()
+
+        def squad(text: str) -> list[str]:
+            # Deleting ASCII from UTF-8 is safe, and several times as fast as from a str.
+            bare = text.lower().encode("utf-8", "surrogatepass").translate(None, punctuation)
+            return without_articles(" ", bare.decode("utf-8", "surrogatepass")).split()
+
+        return squad
+    table = _MlqaPunctuation()
+    split = re.compile(r"[\u4e00-\u9fa5]|[^\s\u4e00-\u9fa5]+").findall if language == "zh" else str.split
+    return lambda text: split(without_articles(" ", text.lower().translate(table)))
+
+
+def best_match(golds: Sequence[str], predicted: list[str], tokens: Tokenizer, version_2: bool) -> Match:
+    """Exact match and F1 are each the best over the gold answers; precision and recall go with that F1."""
+    best, any_tokens = WRONG, False
+    for gold in map(tokens, dict.fromkeys(golds)):
+        if gold == predicted and gold:
+            return RIGHT
+        if gold == predicted and not version_2:
+            return 1, 0.0, 0.0, 0.0
+        any_tokens = any_tokens or bool(gold)
+        if common := set(gold).intersection(predicted):
+            shared = (
+                sum([min(gold.count(t), predicted.count(t)) for t in common])
+                if len(common) < 20
+                else _shared(gold, predicted)
+            )
+            precision, recall = shared / len(predicted), shared / len(gold)
+            if (f1 := f_measure(precision, recall)) > best[1]:
+                best = 0, f1, precision, recall
+    return RIGHT if version_2 and not any_tokens and not predicted else best
+
+
+def _shared(gold: list[str], predicted: list[str]) -> int:
+    return (Counter(gold) & Counter(predicted)).total()
+
+
+def accepted_answers(gold: Any) -> list[str]:
+    answers: list[Any] = (
+        [gold] if isinstance(gold, str) else list(gold) if isinstance(gold, list | tuple | set) else [gold]
+    )
+    if not all(isinstance(answer, str) for answer in answers):
+        raise InputError(f"the gold answer {show(gold)} is neither a string nor a list of strings")
+    return sorted(answers) if isinstance(gold, set) else answers
+
+
+def _pair(gold: str | Sequence[str], predicted: str, language: str | None) -> Match:
+    if not isinstance(predicted, str):
+        raise InputError(f"the prediction {show(predicted)} is no string. For lists of answers, use score_answers.")
+    tokens = tokenizer(language)
+    return best_match(accepted_answers(gold), tokens(predicted), tokens, version_2=True)
+
+
+def token_f1(gold: str | Sequence[str], predicted: str, *, language: str | None = None) -> float:
+    """The F1 of shared tokens, from 0 to 1, against one accepted answer or the best of several (SQuAD 2.0's rule)."""
+    return _pair(gold, predicted, language)[1]
+
+
+def exact_match(gold: str | Sequence[str], predicted: str, *, language: str | None = None) -> bool:
+    """Whether the normalised prediction equals an accepted answer (SQuAD 2.0's rule)."""
+    return bool(_pair(gold, predicted, language)[0])

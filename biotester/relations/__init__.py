@@ -1,0 +1,1 @@
+"""Binary relations between entities in a sentence: the scorer, and the annotator that makes its ground truth."""

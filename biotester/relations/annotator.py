@@ -1,0 +1,214 @@
+"""Ground truth for relations, made from a corpus and a knowledge base (Mesquita, Schmidek and Barbosa, 2013)."""
+
+import dataclasses
+import marshal
+import os
+import random
+import tempfile
+from collections.abc import Iterator
+from functools import cached_property
+from typing import IO, Any
+
+from biotester.core import progress
+from biotester.core.errors import InputError, plural, show
+from biotester.core.files import StrPath
+from biotester.core.interfaces import Parser
+from biotester.core.loading import load
+from biotester.relations.corpus import Mention, read_sentences
+from biotester.relations.files import EntityPair
+from biotester.relations.knowledge import KnowledgeBase, Pair, pair_of
+from biotester.relations.linking import NameLinker, PluginLinker, read_names
+from biotester.relations.synonyms import read_synonyms
+from biotester.relations.tester import RelationTrigger
+from biotester.relations.triggers import Trigger, TriggerFinder, distance
+from biotester.relations.wordnet import WordNet
+
+_SPOOLED_AT_ONCE = 2000
+
+
+@dataclasses.dataclass(frozen=True)
+class Options:
+    max_distance: int = 10
+    trigger_distance: int = 5
+    sentences_per_pair: int = 1
+    development_size: int = 1000
+    seed: int = 0
+    language: str = "en"
+    names: StrPath | None = None
+    linker: Any = None
+    wordnet: StrPath | None = None
+    inflections: bool = True
+    encoding: str | None = None
+
+
+@dataclasses.dataclass
+class Annotated:
+    test: list[EntityPair]
+    development: list[EntityPair]
+    #: How many candidates each step kept.
+    steps: dict[str, int]
+    notices: list[str]
+
+
+def _options(settings: tuple[str, ...], keywords: dict[str, Any]) -> Options:
+    defaults = dataclasses.asdict(Options())
+    for key, _, text in (setting.partition("=") for setting in settings):
+        default = defaults.get(key := key.replace("-", "_"))
+        is_flag, is_number = isinstance(default, bool), type(default) is int and text.lstrip("-").isdecimal()
+        keywords[key] = text.lower() not in ("false", "no", "0") if is_flag else int(text) if is_number else text
+    for key, value in keywords.items():
+        if key not in defaults:
+            raise InputError(f"the annotator has no option {show(key)}. Its options are {', '.join(defaults)}.")
+        least = {"seed": -float("inf"), "development_size": 0}.get(key, 1)
+        if type(defaults[key]) is int and not (isinstance(value, int) and value >= least):
+            raise InputError(f"--{key.replace('_', '-')} is {show(value)}, but must be a whole number from {least}.")
+    return Options(**keywords)
+
+
+class RelationAnnotator(Parser, RelationTrigger):
+    """A parser of the test pairs that it annotates, and their labeler.
+
+    Options are those of `biotester relations annotate`, as keywords or as `name=value` strings.
+    """
+
+    def __init__(
+        self, source: StrPath, knowledge_base: StrPath, synonyms: StrPath, *settings: str, **options: Any
+    ) -> None:
+        self.source = os.fspath(source)
+        self._options = _options(settings, options)
+        for path in (source, knowledge_base):
+            if os.fspath(path) == "-" or (os.path.exists(path) and not os.path.isfile(path)):
+                raise InputError(f"{path} must be a file, for the annotator reads it more than once.")
+        self._synonyms = read_synonyms(synonyms, self._options.encoding)
+        self._base = KnowledgeBase(knowledge_base, self._options.language, self._options.encoding)
+
+    def __iter__(self) -> Iterator[EntityPair]:
+        self.notices = self.annotated.notices
+        return iter(self.annotated.test)
+
+    @cached_property
+    def annotated(self) -> Annotated:
+        """The `test` and `development` pairs, and the number of candidates after each of the `steps`."""
+        options, steps = self._options, dict[str, int]()
+        lemmas: Any = WordNet(options.wordnet).lemmas if options.inflections else lambda word: (word,)
+        finder = TriggerFinder(self._synonyms, lemmas, options.trigger_distance)
+        with tempfile.TemporaryFile() as spool:  # linked sentences wait on disk while the facts are read
+            pairs = self._link(spool, steps)
+            facts, types = self._base.facts(pairs, self._synonyms)
+            del pairs
+            spool.seek(0)
+            drawn = self._draw(spool, facts, types, finder, steps)
+        steps["distinct pairs"] = len(drawn)
+        if len(drawn) <= options.development_size:
+            kept = "; ".join(f"{step}: {count}" for step, count in steps.items())
+            advice = "Lower --development-size" if drawn else "The first step with 0 shows what to check"
+            raise InputError(
+                f"{self.source} gave {plural(len(drawn), 'pair')}, so none is left to test on after "
+                f"{options.development_size} are set aside for development. {advice}. ({kept})"
+            )
+        aside = set(random.Random(options.seed).sample(sorted(drawn), options.development_size))
+        test, development = (
+            sorted(
+                (row for pair, rows in drawn.items() if (pair in aside) == chosen for _, row in rows),
+                key=lambda row: row.line or 0,
+            )
+            for chosen in (False, True)
+        )
+        steps |= {"development rows": len(development), "test rows": len(test)}
+        bare = sorted({relation for relations in facts.values() for relation in relations} - self._synonyms.keys())
+        notices = (
+            [f"{plural(len(bare), 'relation')} between close entities had no synonyms, such as {bare[0]}."]
+            if bare
+            else []
+        )
+        return Annotated(test, development, steps, notices)
+
+    def _close_pairs(self, mentions: list[Any]) -> Iterator[tuple[Pair, Any, Any]]:
+        for index, left in enumerate(mentions):
+            for right in mentions[index + 1 : index + 1 + self._options.max_distance]:
+                if distance(left, right) > self._options.max_distance:
+                    break
+                if left[2] and right[2] and left[2] != right[2]:
+                    yield pair_of(left[2], right[2]), left, right
+
+    def _link(self, spool: IO[bytes], steps: dict[str, int]) -> set[Pair]:
+        options = self._options
+        linker: NameLinker | PluginLinker
+        if options.linker is None:
+            own = read_names(options.names, options.encoding) if options.names else ()
+            linker = NameLinker(read_sentences(self.source, options.encoding), self._base.names(), own)
+        elif options.names:
+            raise InputError("--names is for the built-in linker, so it cannot go with --linker.")
+        else:
+            linker = PluginLinker(load(options.linker) if isinstance(options.linker, str) else options.linker)
+        pairs: set[Pair] = set()
+        waiting = []
+        sentences = found = linked = candidates = 0
+        for sentences, sentence in enumerate(read_sentences(self.source, options.encoding), 1):
+            mentions = linker.mentions(sentence)
+            found, linked = found + len(mentions), linked + sum(mention.id is not None for mention in mentions)
+            if close := [pair for pair, _, _ in self._close_pairs(mentions)]:
+                candidates += len(close)
+                pairs.update(close)
+                waiting.append((sentence.line, " ".join(sentence.tokens), list(map(tuple, mentions))))
+            if not sentences % _SPOOLED_AT_ONCE:
+                marshal.dump(marshal.dumps(waiting), spool)
+                waiting = []
+                progress.advance(_SPOOLED_AT_ONCE, "sentence linked")
+        marshal.dump(marshal.dumps(waiting), spool)
+        steps |= {"sentences": sentences, "mentions": found, "linked mentions": linked}
+        steps[f"pairs within {options.max_distance} tokens"] = candidates
+        return pairs
+
+    def _draw(
+        self,
+        spool: IO[bytes],
+        facts: dict[Pair, set[str]],
+        types: dict[str, str],
+        finder: TriggerFinder,
+        steps: dict[str, int],
+    ) -> dict[Pair, list[tuple[float, EntityPair]]]:
+        """Each sentence of a pair gets a random rank, and the lowest ranks are kept."""
+        rng, quota = random.Random(self._options.seed), self._options.sentences_per_pair
+        drawn: dict[Pair, list[tuple[float, EntityPair]]] = {}
+        related = triggered = 0
+        for line, text, plain in _spooled(spool):
+            close = [found for found in self._close_pairs(plain) if found[0] in facts]
+            if not close:
+                continue
+            related += len(close)
+            tokens, mentions = text.split(" "), [Mention(*mention) for mention in plain]
+            best: dict[Pair, tuple[Trigger, tuple[Mention, Mention]]] = {}
+            for pair, left, right in close:
+                entities = Mention(*left), Mention(*right)
+                if trigger := finder.best(tokens, mentions, entities, facts[pair]):
+                    triggered += 1
+                    if pair not in best or trigger < best[pair][0]:
+                        best[pair] = trigger, entities
+            for pair, (trigger, entities) in best.items():
+                rank, rows = rng.random(), drawn.setdefault(pair, [])
+                if len(rows) < quota or rank < rows[-1][0]:
+                    rows.append((rank, _marked_up(line, tokens, entities, trigger, types)))
+                    rows.sort(key=lambda row: row[0])
+                    del rows[quota:]
+        steps["related in the knowledge base"] = related
+        steps[f"with a trigger within {self._options.trigger_distance} tokens"] = triggered
+        return drawn
+
+
+def _spooled(spool: IO[bytes]) -> Iterator[Any]:
+    while spool.read(1):
+        spool.seek(-1, os.SEEK_CUR)
+        yield from marshal.loads(marshal.load(spool))
+
+
+def _marked_up(
+    line: int, tokens: list[str], entities: tuple[Mention, Mention], trigger: Trigger, types: dict[str, str]
+) -> EntityPair:
+    marked = list(tokens)
+    marks = [(e.start, e.end, f"[[[{e.type or types.get(e.id or '', 'MISC')} ", "]]]") for e in entities]
+    for start, end, opening, closing in (*marks, (trigger.start, trigger.end, "{{{", "}}}")):
+        marked[start] = opening + marked[start]
+        marked[end - 1] += closing
+    first, second, word = (" ".join(tokens[span.start : span.end]) for span in (*entities, trigger))
+    return EntityPair(first, second, " ".join(marked), trigger.relation, word, line)

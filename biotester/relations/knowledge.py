@@ -1,0 +1,163 @@
+"""A knowledge base, read as a stream: a TSV of triples, or a Freebase or Wikidata dump in N-Triples."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from itertools import chain
+
+from biotester.core import progress
+from biotester.core.errors import InputError, plural, show
+from biotester.core.files import StrPath, read_lines
+
+Pair = tuple[str, str]
+#: The relation under which `triples` gives an entity's names and aliases.
+NAME = "\0name"
+
+_FREEBASE = "<http://rdf.freebase.com/ns/"
+_WIKIPEDIA_KEY = "<http://rdf.freebase.com/key/wikipedia.en>"
+_WIKIDATA = ("<http://www.wikidata.org/entity/", "<http://www.wikidata.org/prop/direct/")
+_NAMING = {
+    *("name", "alias", "label", "rdfs:label", "skos:altLabel", "/type/object/name", "/common/topic/alias"),
+    "http://www.w3.org/2000/01/rdf-schema#label",
+    "http://www.w3.org/2004/02/skos/core#altLabel",
+}
+_TYPING = {"type", "/type/object/type", "P31"}
+_TYPES = {"/people/person": "PER", "/organization/organization": "ORG", "/location/location": "LOC", "Q5": "PER"}
+_TYPES |= {name: name for name in ("PER", "ORG", "LOC", "MISC")}
+_HEADINGS = {("subject", middle, "object") for middle in ("relation", "predicate")} | {("head", "relation", "tail")}
+_N_TRIPLE = re.compile(
+    r"\s*(<[^>]*>|_:\S+)\s*(<[^>]*>)\s*(<[^>]*>|_:\S*[^\s.]|\".*\"(?:@[\w-]+|\^\^<[^>]*>)?)\s*\.\s*(?:#.*)?"
+)
+_ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|U000[0-9a-fA-F]{5}|.)")
+_PROGRESS_LINES = 50_000
+
+
+def pair_of(first: str, second: str) -> Pair:
+    return (first, second) if first < second else (second, first)
+
+
+def _short(node: str) -> str:
+    """`m.0cpz35` becomes `/m/0cpz35`, as Freebase writes its keys; Wikidata's ids become `Q42` and `P26`."""
+    if node.startswith(_FREEBASE):
+        return "/" + node[len(_FREEBASE) : -1].replace(".", "/")
+    return node[node.rindex("/") + 1 : -1] if node.startswith(_WIKIDATA) else node.strip("<>")
+
+
+def _unescaped(text: str) -> str:
+    def character(escape: re.Match[str]) -> str:
+        return chr(int(escape[1][1:], 16)) if len(escape[1]) > 1 else " " if escape[1] in "tnrbf" else escape[1]
+
+    return _ESCAPE.sub(character, text) if "\\" in text else text
+
+
+class KnowledgeBase:
+    def __init__(self, path: StrPath, language: str = "en", encoding: str | None = None) -> None:
+        self.path = os.fspath(path)
+        self._encoding = encoding
+        # Wikidata keeps a name that is the same in all languages under "mul".
+        self._languages = {"", "@mul", f"@{language.lower()}"}
+        first = next((line for _, line in self._lines() if not line.startswith("#")), None)
+        if first is None:
+            raise InputError(f"{self.path} holds no facts.")
+        self.is_dump = _N_TRIPLE.fullmatch(first) is not None
+
+    def _lines(self) -> Iterator[tuple[int, str]]:
+        for number, line in read_lines(self.path, self._encoding):
+            if not number % _PROGRESS_LINES:
+                progress.advance(_PROGRESS_LINES, "knowledge base line")
+            if line and not line.isspace():
+                yield number, line
+
+    def triples(self) -> Iterator[tuple[str, str, str]]:
+        """Facts between entities, and names. A dump's other literals are no facts about a pair."""
+        return self._dump_triples() if self.is_dump else self._table_triples()
+
+    def _table_triples(self) -> Iterator[tuple[str, str, str]]:
+        first = True
+        for number, line in self._lines():
+            cells = [cell.strip() for cell in line.split("\t")[:3]]
+            if len(cells) < 3 or not all(cells):
+                if line.startswith("#"):
+                    continue
+                found = f"found {plural(sum(map(bool, cells)), 'field')} in {show(line)}"
+                raise InputError(
+                    f"{self.path}, line {number}: {found}. Wanted are subject, relation and object, with tabs between."
+                )
+            if not first or tuple(map(str.lower, cells)) not in _HEADINGS:
+                yield cells[0], NAME if cells[1] in _NAMING else cells[1], cells[2]
+            first = False
+
+    def _dump_triples(self) -> Iterator[tuple[str, str, str]]:
+        relations: dict[str, str] = {}
+        for number, line in self._lines():
+            match = _N_TRIPLE.fullmatch(line)
+            if match is None:
+                if line.lstrip().startswith("#"):
+                    continue
+                raise InputError(
+                    f"{self.path}, line {number}: {show(line)} is no N-Triples statement. Is the file cut?"
+                )
+            subject, predicate, value = match.groups()
+            relation = relations.get(predicate) or relations.setdefault(predicate, _short(predicate))
+            if value[0] != '"':
+                yield _short(subject), relation, _short(value)
+                continue
+            text, _, suffix = value[1:].rpartition('"')
+            if predicate == _WIKIPEDIA_KEY:  # a page's title, with $0028 for a bracket
+                title = re.sub(r"\$([0-9A-F]{4})", lambda code: chr(int(code[1], 16)), text)
+                yield _short(subject), NAME, title.replace("_", " ")
+            elif relation in _NAMING and (suffix.lower() in self._languages or suffix.startswith("^^")):
+                yield _short(subject), NAME, _unescaped(text)
+
+    def names(self) -> Iterator[tuple[str, str]]:
+        """Each name with its entity. In a TSV, an entity's id is a name of it too."""
+        for subject, relation, value in self.triples():
+            if relation is NAME:
+                # A dump also names its properties and types, which are no entities.
+                if not self.is_dump or not re.match(r"P\d+$|/(?![mg]/)", subject):
+                    yield value, subject
+            elif not self.is_dump:
+                for entity in (subject,) if relation in _TYPING and value in _TYPES else (subject, value):
+                    yield entity.replace("_", " "), entity
+                    if "_" in entity:
+                        yield entity, entity
+
+    def facts(self, pairs: Collection[Pair], wanted: Collection[str]) -> tuple[dict[Pair, set[str]], dict[str, str]]:
+        """The relations between these pairs, in either direction, and the types of their entities."""
+        entities = set(chain.from_iterable(pairs))
+        relations: defaultdict[Pair, set[str]] = defaultdict(set)
+        types: dict[str, str] = {}
+        first_hops: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
+        through = {relation.partition("./")[0] for relation in wanted if relation.startswith("/")}
+        for subject, relation, value in self.triples():
+            if subject not in entities or relation is NAME:
+                continue
+            if value in entities and (pair := pair_of(subject, value)) in pairs:
+                relations[pair].add(relation)
+            elif relation in _TYPING and value in _TYPES:
+                types[subject] = max(types.get(subject, ""), _TYPES[value])
+            elif relation in through and value not in entities and value.startswith(("/m/", "/g/")):
+                first_hops[value].append((subject, relation))
+        for subject, relation, value in self._two_hops(first_hops, entities, wanted) if first_hops else ():
+            if (pair := pair_of(subject, value)) in pairs:
+                relations[pair].add(relation)
+        return relations, types
+
+    def _two_hops(
+        self, first_hops: dict[str, list[tuple[str, str]]], entities: set[str], wanted: Collection[str]
+    ) -> Iterator[tuple[str, str, str]]:
+        """Freebase puts a nameless node, such as a marriage, between some related entities."""
+        second_hops: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
+        for node, relation, value in self.triples():
+            if node in first_hops and relation is NAME:
+                del first_hops[node]
+            elif node in first_hops and value in entities:
+                second_hops[node].append((relation, value))
+        for node, origins in first_hops.items():
+            for subject, first in origins:
+                hops = second_hops[node]
+                yield from ((subject, f"{first}.{r}", value) for r, value in hops if f"{first}.{r}" in wanted)
+                # spouse_s leads on through spouse, not through the place of the ceremony.
+                alike = [value for r, value in hops if first.rpartition("/")[2].startswith(r.rpartition("/")[2])]
+                yield from ((subject, first, value) for value in alike or [value for _, value in hops])

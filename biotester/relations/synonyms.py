@@ -1,0 +1,106 @@
+"""relation_synonyms.txt: a relation on each line, and then its trigger words, with tabs between."""
+
+import re
+from collections.abc import Iterator
+
+from biotester.core.errors import InputError, show
+from biotester.core.files import StrPath, display_name, read_lines
+from biotester.relations.knowledge import NAME, KnowledgeBase
+from biotester.relations.wordnet import WordNet
+
+_FUNCTION_WORDS = {
+    "a",
+    "an",
+    "as",
+    "at",
+    "be",
+    "by",
+    "for",
+    "from",
+    "has",
+    "have",
+    "in",
+    "is",
+    "of",
+    "on",
+    "s",
+    "the",
+    "to",
+    "was",
+    "with",
+}
+
+
+def read_synonyms(path: StrPath, encoding: str | None = None) -> dict[str, list[str]]:
+    synonyms: dict[str, list[str]] = {}
+    for number, line in read_lines(path, encoding):
+        relation, *words = (cell.strip() for cell in line.split("\t"))
+        if not line.strip() or relation.startswith("#"):
+            continue
+        if not relation or not words:
+            raise InputError(
+                f"{display_name(path)}, line {number}: found {show(line)} where a relation and its synonyms are "
+                "wanted, with tabs between."
+            )
+        synonyms.setdefault(relation, []).extend(filter(None, words))
+    if not any(synonyms.values()):
+        raise InputError(f"{display_name(path)} holds no synonyms. `biotester relations synonyms` writes such a file.")
+    return synonyms
+
+
+def _phrase_of(relation: str) -> str:
+    """`/people/person/spouse_s` gives `spouse`, and `placeOfBirth` gives `place of birth`."""
+    last = re.split("[/#:]", relation.rstrip("/"))[-1]
+    words = re.sub("(?<=[a-z])(?=[A-Z])", " ", last).replace("_", " ").lower().split()
+    return " ".join(word for word in words if word != "s")
+
+
+def _seeds(source: StrPath, language: str, encoding: str | None) -> dict[str, list[str]]:
+    """The phrases to start from for each relation of a knowledge base, or of a list with one relation a line."""
+    first = next((line for _, line in read_lines(source, encoding) if line.strip() and not line.startswith("#")), "")
+    base = KnowledgeBase(source, language, encoding)
+    labels: dict[str, list[str]] = {}
+    relations: set[str] = set()
+    if not base.is_dump and "\t" not in first.strip():
+        relations = {line.strip() for _, line in read_lines(source, encoding) if line.strip() and line[0] != "#"}
+    else:
+        for subject, relation, value in base.triples():
+            if relation is not NAME:
+                relations.add(relation)
+            elif re.fullmatch(r"P\d+", subject):  # Wikidata's ids say nothing, but its properties have names
+                labels.setdefault(subject, []).append(value.lower())
+    opaque = re.compile(r"P\d+").fullmatch
+    return {r: labels.get(r, [] if opaque(r) else [_phrase_of(r)]) for r in sorted(relations)}
+
+
+def _lookups(phrase: str, wordnet: WordNet) -> Iterator[tuple[str, str]]:
+    """Lemmas and their parts of speech: the whole phrase if WordNet has it, or else its inflected verb or last word."""
+    words = [word for word in phrase.split() if word not in _FUNCTION_WORDS]
+    if not words:
+        return
+    if " " in phrase and wordnet.knows(phrase):
+        yield phrase, "nvar"
+        return
+    head = next((word for word in words if not word.endswith("s") and wordnet.base_forms(word, "v")), words[-1])
+    yield head, "nvar"
+    yield from ((lemma, part) for part in "nv" for lemma in wordnet.base_forms(head, part))
+
+
+def relation_synonyms(
+    source: StrPath,
+    *,
+    wordnet: StrPath | None = None,
+    senses: int | None = None,
+    hyponyms: bool = False,
+    language: str = "en",
+    encoding: str | None = None,
+) -> dict[str, list[str]]:
+    """For each relation in a knowledge base or a list: its own name, then its WordNet synonyms."""
+    database = WordNet(wordnet)
+    synonyms = {}
+    for relation, phrases in _seeds(source, language, encoding).items():
+        words = [phrase for phrase in phrases if phrase]
+        for lemma, parts in (lookup for phrase in phrases for lookup in _lookups(phrase, database)):
+            words += database.synonyms(lemma, parts, senses=senses, hyponyms=hyponyms)
+        synonyms[relation] = [word for word in dict.fromkeys(words) if word not in _FUNCTION_WORDS]
+    return synonyms
