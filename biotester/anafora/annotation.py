@@ -9,6 +9,14 @@ from biotester.core.errors import InputError, show
 Fragments = tuple[tuple[int, int], ...]
 
 
+class _NoSpan(tuple[tuple[int, int], ...]):
+    pass
+
+
+#: The spans of a stored entity that has no <span>. Any other annotation without spans is a relation.
+NO_SPAN = _NoSpan()
+
+
 class Annotation:
     """An entity, which has `spans` (pairs of character offsets, end excluded), or a relation, which has none.
 
@@ -96,8 +104,6 @@ class Annotations(list[Annotation]):
 
 def checked(given: Any) -> Annotations:
     """A plug-in's answer: Annotations, or mappings with the same fields, whose values may be ids."""
-    if isinstance(given, Annotations) and given.origin:
-        return given
     if isinstance(given, str | Mapping) or not isinstance(given, Iterable):
         raise InputError(f"found {show(given)} where a list of Annotations is wanted")
     originals = list(given)
@@ -113,7 +119,7 @@ def checked(given: Any) -> Annotations:
             if not isinstance(name, str) or not isinstance(value, str | Annotation | Mapping | None):
                 raise InputError(f"{copy!r} has the property {name}={show(value)}. Values are strings or annotations")
             copy.properties[name] = names.get(id(value), value or None)
-    annotations = Annotations(copies)
+    annotations = Annotations(copies, getattr(given, "origin", ""))
     annotations.resolve(by_id)
     return annotations
 
@@ -128,4 +134,7 @@ def _copy(original: Any) -> Annotation:
         raise InputError(f"{show(original)} is no annotation. Give an Annotation, or a mapping with a `type`")
     if unknown := set(fields) - set(Annotation.__slots__):
         raise InputError(f"an annotation has the key {min(unknown)!r}. The keys are id, type, spans and properties")
-    return Annotation(fields["type"], fields.get("spans"), fields.get("properties"), id=fields.get("id"))
+    copy = Annotation(fields["type"], fields.get("spans"), fields.get("properties"), id=fields.get("id"))
+    if not copy.spans and getattr(original, "spans", None) is not NO_SPAN:
+        copy.spans = None
+    return copy

@@ -195,6 +195,8 @@ def score_anafora(
 
 
 def _checked(plugin: object, answer: Any) -> Annotations:
+    if type(plugin) in (AnaforaReference, AnaforaPredictions):  # straight from the reader, so checked already
+        return cast(Annotations, answer)
     try:
         return checked(answer)
     except InputError as error:

@@ -7,7 +7,7 @@ from typing import Any
 
 from lxml import etree
 
-from biotester.anafora.annotation import Annotation, Annotations, Fragments, span_text
+from biotester.anafora.annotation import NO_SPAN, Annotation, Annotations, Fragments, span_text
 from biotester.core.errors import InputError, show
 
 MAX_FILE_BYTES = 256 << 20
@@ -59,7 +59,7 @@ def _annotations(root: Any, path: str) -> Annotations:
             elif tag == "span":
                 span = child.text or ""
         if element.tag == "entity":
-            annotation.spans = () if span is None else _spans(span, identifier)
+            annotation.spans = NO_SPAN if span is None else _spans(span, identifier)
         elif element.tag == "relation":
             annotation.spans = None
         else:

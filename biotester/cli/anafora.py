@@ -18,14 +18,31 @@ Regex = Annotated[str, Option("--xml-name-regex", "-x", metavar="REGEX", help="W
 _LIST_FLAGS = {"-i": "--include", "--include": "--include", "-e": "--exclude", "--exclude": "--exclude"}
 
 
-class _SeveralValues(TyperCommand):
-    """Reads `-i A B` as argparse does: every value up to the next flag, and a repeated flag starts again."""
+class _LikeArgparse(TyperCommand):
+    """Reads what the original's parser reads besides: `-x=VALUE`, and any unambiguous start of a long flag."""
+
+    def spelt_out(self, args: list[str]) -> list[str]:
+        flags = [flag for parameter in self.params for flag in parameter.opts]
+        words = []
+        for word in args:
+            flag, equals, value = word.partition("=")
+            longer = [known for known in flags if known.startswith(flag)] if flag.startswith("--") else []
+            flag = longer[0] if len(longer) == 1 else flag
+            words += [flag, value] if equals and flag in flags and len(flag) == 2 else [flag + equals + value]
+        return words
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        return super().parse_args(ctx, self.spelt_out(args))
+
+
+class _SeveralValues(_LikeArgparse):
+    """`-i A B` takes every value up to the next flag, and a repeated flag starts again."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         others: list[str] = []
         lists: dict[str, list[str]] = {}
         current = others
-        for word in args:
+        for word in self.spelt_out(args):
             flag, _, value = word.partition("=") if word.startswith("--") else (word[:2], "", word[2:])
             if flag in _LIST_FLAGS:
                 current = lists[_LIST_FLAGS[flag]] = [value] if value else []
@@ -71,13 +88,10 @@ def evaluate(
         parser_args=[xml_name_regex, text or ""],
         encoding=encoding,
     )
-    result = report.run(job)
-    for line in getattr(result, "unmatched", ()):
-        console.say(f"DEBUG:{line}")
-    return result
+    return report.run(job)
 
 
-@app.command()
+@app.command(cls=_LikeArgparse)
 def validate(
     schema: Annotated[str, Option("--schema", "-s", metavar="FILE", help="The Anafora schema.")],
     directory: Annotated[str, Option("--input", "-i", metavar="DIR", help="The annotations to check.")],

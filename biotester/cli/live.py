@@ -58,13 +58,12 @@ def live(
         bool, _testers("--match", "BIOTester: add SemEval-2013's exact, partial and type scores.")
     ] = False,
     nulls: Annotated[Strings, _testers("--null", "DiscreteTester: a label to leave out of Overall.", "LABEL")] = None,
-    include: Annotated[
-        Strings, _testers("--include", "AnaforaTester: `TYPE[:PROPERTY[:VALUE]]` to score.", "EXPR")
-    ] = None,
+    include: Annotated[Strings, _testers("--include", "AnaforaTester: what to score; repeatable.", "EXPR")] = None,
     exclude: Annotated[Strings, _testers("--exclude", "AnaforaTester: the same, to leave out.", "EXPR")] = None,
     overlap: Annotated[bool, _testers("--overlap", "AnaforaTester: let overlapping spans match.")] = False,
     temporal_closure: Annotated[bool, _testers("--temporal-closure", "AnaforaTester: credit inferred links.")] = False,
     per_document: Annotated[bool, _testers("--per-document", "AnaforaTester: print each document's rows.")] = False,
+    verbose: Annotated[bool, _testers("--verbose", "AnaforaTester: log each unmatched item.")] = False,
     language: Annotated[str | None, _testers("--language", "QATester: normalise as MLQA does.", "CODE")] = None,
     na_prob_thresh: Annotated[float | None, _testers("--na-prob-thresh", "QATester: abstain above this.")] = None,
     no_answer_text: Annotated[Strings, _testers("--no-answer-text", "QATester: what means no answer.", "TEXT")] = None,

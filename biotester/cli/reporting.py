@@ -52,6 +52,8 @@ def scoring(
                     raise InputError(f"--format {report.format} is not one of {', '.join(renderers)}.")
                 with console.showing_progress():
                     result = score(report=report, **arguments)
+                for line in getattr(result, "unmatched", ()):
+                    console.say(f"DEBUG:{line}")
                 for line in result.notices:
                     console.say(notice + line)
                 write(renderers[report.format](result))

@@ -43,10 +43,10 @@ _ORDER = "The order is classifier, labeler, parser."
 
 
 def batch_size(classifier: object) -> int:
-    size = getattr(classifier, "batch_size", Classifier.batch_size)
-    if not isinstance(size, int) or size < 1:
+    size = str(getattr(classifier, "batch_size", None) or Classifier.batch_size)
+    if not size.isdecimal() or not int(size):
         raise PluginError(f"{class_name(classifier)}.batch_size is {show(size)}, but must be a whole number from 1.")
-    return size
+    return int(size)
 
 
 def batches(units: Iterable[Any], size: int) -> Iterator[Batch]:
@@ -74,7 +74,7 @@ def method_of(plugin: object, name: str) -> Callable[[Any], Any]:
 def ask_batch(plugin: object, method: str, inputs: Sequence[Any], whole: str, place: Callable[[int], str]) -> list[Any]:
     """One answer for each input, from a single call. `whole` names the batch, and `place` one example in it."""
     try:
-        answers = getattr(plugin, method)(inputs)
+        answers = getattr(plugin, method)(list(inputs))  # a copy, which the model may sort or empty
         answers = [] if answers is None or isinstance(answers, str) else list(answers)
     except (Exception, SystemExit) as error:
         known = isinstance(error, ForeignError) and error.index >= 0

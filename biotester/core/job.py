@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from biotester.core import loading
-from biotester.core.errors import InputError, PluginError, blame, class_name, nearest, show
+from biotester.core.errors import InputError, PluginError, blame, class_name, describe, nearest, show
 from biotester.core.files import check_encoding
 from biotester.core.result import Keep, Result, details
 from biotester.core.tester import Tester
@@ -53,7 +53,9 @@ class Job:
         parser = loading.build(self.parser, reader, [*source, *self.parser_args], reading)
         labeler = loading.build(self.labeler, oracle, self.labeler_args)
         classifier = loading.build(self.classifier, guesser, self.classifier_args)
-        tester: Tester = loading.build(kind.__name__, kind, [classifier, labeler, parser], dict(self.options))
+        tester: Tester = loading.build(
+            kind.__name__, kind, [classifier, labeler, parser], loading.typed(kind, self.options)
+        )
         tester.keep = details(self.keep) | getattr(tester, "keep", frozenset())
         tester.source = self.testfile if source else ""
         return tester
@@ -66,8 +68,9 @@ class Job:
         except (Exception, SystemExit) as error:
             blame(tester, "in test()", error)
         finally:
-            close_parser(tester)
-        return self.checked(tester, result)
+            unclosed = close_parser(tester)
+        self.checked(tester, result).remarks += unclosed
+        return result
 
     def checked(self, tester: Tester, result: object) -> Result:
         if not isinstance(result, Result):
@@ -77,12 +80,14 @@ class Job:
         return result
 
 
-def close_parser(tester: Tester) -> None:
+def close_parser(tester: Tester) -> list[str]:
+    """A failure here is only a notice, for every example has been read."""
     parser = getattr(tester, "parser", None)
     try:
         getattr(parser, "close", lambda: None)()
     except (Exception, SystemExit) as error:
-        blame(parser, "in close()", error)
+        return [f"{class_name(parser)} failed in close(): {describe(error)}"]
+    return []
 
 
 def find_tester(name: str | type[Tester]) -> Any:

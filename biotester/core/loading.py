@@ -5,12 +5,14 @@ import importlib.util
 import inspect
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from biotester.core.errors import BiotesterError, PluginError, describe, nearest
+from biotester.core.errors import BiotesterError, InputError, PluginError, describe, nearest
+
+_TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
 class _NotFoundError(Exception):
@@ -91,6 +93,21 @@ def is_ready(target: Any) -> bool:
     return not inspect.isclass(target) and (not callable(target) or any(hasattr(target, role) for role in roles))
 
 
+def typed(target: Any, options: Mapping[str, Any]) -> dict[str, Any]:
+    """Options from a command line, where each string takes the type of its parameter's default, if a flag or number."""
+    parameters, converted = inspect.signature(target).parameters if options else {}, dict(options)
+    for name, text in options.items():
+        kind = type(getattr(parameters.get(name), "default", None))
+        try:
+            if isinstance(text, str) and kind in (bool, int, float):
+                converted[name] = _TRUTH[text.lower()] if kind is bool else kind(text)
+        except (KeyError, ValueError):
+            raise InputError(
+                f"{name} is {text!r}, but must be {'true or false' if kind is bool else 'a number'}."
+            ) from None
+    return converted
+
+
 def accepts(target: Any, option: str) -> bool:
     """Whether a class or factory takes this keyword argument."""
     try:
@@ -151,8 +168,8 @@ def _import_file(path: Path) -> ModuleType:
     path = path.resolve()
     # One module for each file, so that a classifier and a parser from it share their classes.
     name = path.stem.replace(".", "_")
-    if str(path.parent) not in sys.path:
-        sys.path.append(str(path.parent))  # for the modules beside it
+    if sys.path[:1] != [str(path.parent)]:
+        sys.path.insert(0, str(path.parent))  # the modules beside it come first, as for a script
     while name in sys.modules or name in sys.stdlib_module_names:
         if name in sys.modules and Path(getattr(sys.modules[name], "__file__", None) or "").resolve() == path:
             return sys.modules[name]
@@ -175,4 +192,5 @@ def _import_failure(name: str, error: BaseException) -> PluginError:
     # The importer's own frames would hide the plug-in's.
     files = (frame.filename for frame in traceback.extract_tb(error.__traceback__))
     home = next((file for file in files if Path(file).stem == name.rpartition(".")[2] or file == name), None)
-    return PluginError(f"{name} was found, but importing it failed: {describe(error, home)}")
+    advice = ". Name a module of a package as package.module.Class" if "relative import" in str(error) else ""
+    return PluginError(f"{name} was found, but importing it failed: {describe(error, home)}{advice}")

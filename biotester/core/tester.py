@@ -1,6 +1,7 @@
 """The Tester, which asks a classifier and a labeler about a parser's examples and counts."""
 
 import json
+import math
 import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -8,8 +9,8 @@ from typing import Any
 
 from biotester.core import asking, progress
 from biotester.core.asking import Batch
-from biotester.core.counts import UNLABELLED, Counts, Scores, add_counts, precision_recall_f1
-from biotester.core.errors import InputError, blame, class_name, show
+from biotester.core.counts import UNLABELLED, Counts, Scores, add_counts, precision_recall_f1, sum_labels
+from biotester.core.errors import InputError, PluginError, blame, class_name, show
 from biotester.core.result import Detail, Keep, Miss, Result, details
 from biotester.core.test_discrete import check_label, pair_counts
 
@@ -95,8 +96,22 @@ class Tester:
     def _finish(self, result: Result) -> Result:
         self._check_read(result)
         if type(self).score is not Tester.score:
-            result.scorer = self.score
+            result.scorer = self._checked_score
+        elif not (names := sum_labels(result.counts).keys()) & {"gold", "predicted"}:
+            raise PluginError(f"{class_name(self)} counts {', '.join(sorted(names))}, so it must define score(counts).")
         return result
+
+    def _checked_score(self, counts: Mapping[str, Any]) -> Scores:
+        try:
+            scores = self.score(counts)
+        except Exception as error:
+            blame(self, f"in score({show(dict(counts))})", error)
+        if not isinstance(scores, Mapping):
+            raise PluginError(
+                f"{class_name(self)}.score gave {show(scores)}, where a dict of names and numbers is wanted."
+            )
+        plain = {name: value.item() if hasattr(value, "item") else value for name, value in scores.items()}
+        return {name: None if isinstance(v, float) and not math.isfinite(v) else v for name, v in plain.items()}
 
     def _new_result(self) -> Result:
         return Result(tester=self._name(), unit=self.unit, keep=self.keep)
@@ -132,7 +147,7 @@ class Tester:
             where = f" in {source}" if (source := self._source()) else ""
             raise InputError(f"{class_name(self.parser)} found no examples{where}. There is nothing to score.")
         for plugin in (self.parser, self.labeler, self.classifier):
-            result.remarks += getattr(plugin, "notices", ())
+            result.remarks += getattr(plugin, "notices", None) or ()
 
 
 def _by_label(counts: Mapping[str, Any]) -> Counts:

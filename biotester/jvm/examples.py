@@ -7,10 +7,12 @@ from typing import Any
 
 import jpype
 
+from biotester.core.errors import PluginError, class_name
 from biotester.jvm.runtime import bridge, integers, java_integers, pack, raw_bytes, run, unpack
 from biotester.segments.token import Token, link
 
 _TOKEN, _HAS_PREVIOUS, _HAS_NEXT, _VECTOR = 1, 2, 4, 8
+_FIELD_COUNT = 5
 
 
 @dataclasses.dataclass(slots=True)
@@ -23,7 +25,7 @@ class _Twin:
 
 
 def _fields(token: Token) -> list[Any]:
-    return [token.form, token.part_of_speech, token.label, token.type]
+    return [token.form, token.part_of_speech, token.label, token.type, getattr(token, "lemma", None)]
 
 
 class JavaToken(Token):
@@ -31,7 +33,7 @@ class JavaToken(Token):
 
     def __init__(self, twin: _Twin) -> None:
         self._twin = twin
-        self.form, self.part_of_speech, self.label, self.type = twin.fields
+        self.form, self.part_of_speech, self.label, self.type, self.lemma = twin.fields
         self.prediction, self.columns, self.line = None, (), None
 
     def __getattr__(self, name: str) -> Any:
@@ -46,7 +48,7 @@ class JavaToken(Token):
         return value
 
 
-class _JavaSentence(list[Any]):
+class _JavaList(list[Any]):
     java: Any
 
 
@@ -64,7 +66,9 @@ def sentences_in(chunk: Any) -> list[list[Any]]:
         if span and not kinds[span[0]] & _TOKEN:
             sentences.append([_other(chunk.get(span[0]), kinds[span[0]])])
             continue
-        tokens = [JavaToken(_Twin(chunk, index, fields[4 * index : 4 * index + 4])) for index in span]
+        tokens = [
+            JavaToken(_Twin(chunk, index, fields[_FIELD_COUNT * index : _FIELD_COUNT * (index + 1)])) for index in span
+        ]
         link(tokens)
         if tokens and not kinds[span[0]] & _HAS_PREVIOUS:
             tokens[0].previous = None
@@ -76,7 +80,7 @@ def sentences_in(chunk: Any) -> list[list[Any]]:
 
 def _other(value: Any, kind: int) -> Any:
     if kind == _VECTOR:
-        sentence = _JavaSentence(sentences_in(bridge("Chunk").ofVector(value))[0])
+        sentence = _JavaList(sentences_in(bridge("Chunk").ofVector(value))[0])
         sentence.java = value
         return sentence
     if isinstance(value, jpype.JClass("java.util.Map")):
@@ -84,7 +88,9 @@ def _other(value: Any, kind: int) -> Any:
         mapping.java = value
         return mapping
     if isinstance(value, jpype.JClass("java.util.Collection") | jpype.JArray):
-        return [to_python(member) for member in value]
+        members = _JavaList(map(to_python, value))
+        members.java = value
+        return members
     return value if not isinstance(value, jpype.JString) else str(value)
 
 
@@ -145,7 +151,7 @@ class Sender:
         self._twins = {token: _Twin(chunk, index, row) for index, (token, row) in enumerate(fields.items())}
 
     def _value(self, value: Any) -> Any:
-        if isinstance(value, _JavaMap | _JavaSentence):
+        if isinstance(value, _JavaMap | _JavaList):
             return value.java
         if value is None or isinstance(value, str | int | float | jpype.JObject):
             return value
@@ -159,6 +165,8 @@ class Sender:
             for member in value:
                 members.add(jpype.JObject(self._value(member)))
             return members
+        if hasattr(value, "next") and hasattr(value, "previous"):
+            raise PluginError(f"{class_name(value)} cannot be passed to Java. Derive tokens from biotester.Token.")
         value = value._asdict() if hasattr(value, "_asdict") else value
         if not isinstance(value, Mapping):
             names = getattr(value, "__slots__", None) or getattr(value, "__dict__", ())

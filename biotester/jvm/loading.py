@@ -1,6 +1,7 @@
 """Building Java plug-ins by name."""
 
 import os
+import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -42,7 +43,8 @@ def find_class(name: str, path: ClassPath, options: Sequence[str]) -> Callable[.
         texts = [str(arg) for arg in args]
         # LBJ answers a missing test file with System.exit, and a missing model by going on without it.
         for index, text in enumerate(texts):
-            if ((is_parser and index == 0) or text.endswith((".lc", ".lex"))) and not os.path.exists(text):
+            one_path = is_parser and index == 0 and not re.search(r"[,;:*?]|^\d+$", text)
+            if (one_path or text.endswith((".lc", ".lex"))) and not os.path.exists(text):
                 raise InputError(f"{text}: there is no such file for {name} to read. Check the path.")
         try:
             java = run(bridge("Classes").build(kind, jpype.JArray(jpype.JString)(texts)))

@@ -13,7 +13,7 @@ from biotester.core import progress
 from biotester.core.errors import InputError, plural, show
 from biotester.core.files import StrPath
 from biotester.core.interfaces import Parser
-from biotester.core.loading import load
+from biotester.core.loading import load, typed
 from biotester.relations.corpus import Mention, read_sentences
 from biotester.relations.files import EntityPair
 from biotester.relations.knowledge import KnowledgeBase, Pair, pair_of
@@ -52,10 +52,8 @@ class Annotated:
 
 def _options(settings: tuple[str, ...], keywords: dict[str, Any]) -> Options:
     defaults = dataclasses.asdict(Options())
-    for key, _, text in (setting.partition("=") for setting in settings):
-        default = defaults.get(key := key.replace("-", "_"))
-        is_flag, is_number = isinstance(default, bool), type(default) is int and text.lstrip("-").isdecimal()
-        keywords[key] = text.lower() not in ("false", "no", "0") if is_flag else int(text) if is_number else text
+    given = {key.replace("-", "_"): text for key, _, text in (setting.partition("=") for setting in settings)}
+    keywords = {**keywords, **typed(Options, given)}
     for key, value in keywords.items():
         if key not in defaults:
             raise InputError(f"the annotator has no option {show(key)}. Its options are {', '.join(defaults)}.")

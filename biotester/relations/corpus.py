@@ -17,7 +17,7 @@ _TOKEN = re.compile(
 )
 _BRACKETS = {"(": "-LRB-", ")": "-RRB-", "[": "-LSB-", "]": "-RSB-", "{": "-LCB-", "}": "-RCB-"}
 _HAS_BRACKET = re.compile(r"[()\[\]{}]").search
-_ENTITY = re.compile(r"\[\[\[([A-Z_]+) ([^\[\]|]*[^\s\[\]|]) *(?:\| *([^\s\[\]|]+) *)?\]\]\]")
+_ENTITY = re.compile(r"\[\[\[([A-Z_]+) ([^\[\]|]*[^\s\[\]|]) *(?:\| *([^\[\]|]*[^\s\[\]|]) *)?\]\]\]")
 _OTHER_MARKUP = re.compile(r"\{\{\{|\}\}\}|--->|<---")
 
 

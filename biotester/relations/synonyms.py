@@ -65,9 +65,11 @@ def _seeds(source: StrPath, language: str, encoding: str | None) -> dict[str, li
         relations = {line.strip() for _, line in read_lines(source, encoding) if line.strip() and line[0] != "#"}
     else:
         for subject, relation, value in base.triples():
-            if relation is not NAME:
+            if relation is not NAME and relation != "type":
                 relations.add(relation)
-            elif re.fullmatch(r"P\d+", subject):  # Wikidata's ids say nothing, but its properties have names
+            elif relation is NAME and re.fullmatch(
+                r"P\d+", subject
+            ):  # Wikidata's ids say nothing, but its properties have names
                 labels.setdefault(subject, []).append(value.lower())
     opaque = re.compile(r"P\d+").fullmatch
     return {r: labels.get(r, [] if opaque(r) else [_phrase_of(r)]) for r in sorted(relations)}

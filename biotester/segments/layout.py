@@ -33,8 +33,15 @@ class ColumnFile:
     """A column file whose last `tag_count` columns are tags. Its first rows decide the delimiter and the width."""
 
     def __init__(
-        self, path: StrPath, tag_count: int, *, delimiter: str | None = None, encoding: str | None = None
+        self,
+        path: StrPath,
+        tag_count: int,
+        *,
+        delimiter: str | None = None,
+        encoding: str | None = None,
+        prefixed: bool | None = None,
     ) -> None:
+        """`prefixed` says whether the labels are segment tags, if that is known."""
         if delimiter is not None and (not delimiter or "\n" in delimiter):
             raise InputError(f"{show(delimiter)} cannot be the delimiter. Give the text between two columns.")
         self.name = display_name(path)
@@ -60,6 +67,8 @@ class ColumnFile:
         widths = Counter(map(len, cells))
         self.width = max(max(widths, key=lambda width: (widths[width], width), default=0), tag_count)
         self._holds_tags = not rows or 2 * sum(is_tag(row[-1]) for row in cells) >= len(cells)
+        labels = {label for row in cells[1:] or cells for label in row[-tag_count:]}
+        self._prefixed = (all(map(is_tag, labels)) and labels != {"O"}) if prefixed is None else prefixed
         self.heading_line = rows[0][0] if rows and self._is_heading(cells[0]) else 0
 
     @staticmethod
@@ -101,7 +110,7 @@ class ColumnFile:
             return self._skip("heading", number)
         stray_tab = self.delimiter == " " and not self._given and "\t" in line.strip(" \t")
         if line.startswith("#"):
-            tagged = all(map(is_tag, cells[-self.tag_count :])) if self._holds_tags else not _METADATA.match(line)
+            tagged = all(map(is_tag, cells[-self.tag_count :])) if self._prefixed else not _METADATA.match(line)
             if len(cells) != self.width or stray_tab or not tagged:
                 return self._skip("comment", number)
         if stray_tab:
@@ -120,6 +129,8 @@ class ColumnFile:
         """The likely cause, if a line that cannot be read shows one."""
         if re.search("[\x00\udc80-\udcff]", line[-20:]):
             return ENCODING_HINT.removesuffix(".")
+        if line.startswith('{"'):
+            return "If this is JSON Lines, name the file .jsonl or pass --gold-key gold"
         for mark in ";,|":
             if mark != self.delimiter and mark in line and is_tag(line.rpartition(mark)[2].strip('" ')):
                 return f"If the columns are separated by {mark!r}, say so with -d {mark!r}"

@@ -34,7 +34,7 @@ def sentences_of(parser: Any) -> Iterator[Sequence[Any]]:
             if all(isinstance(token, Token) for token in example):
                 link(example)
             number += 1
-            yield example
+            yield list(example)  # the parser may refill its own
         elif not hasattr(example, "next"):
             raise fault(f"{show(example)} is neither a Token nor a sentence")
         elif not sentence and getattr(example, "previous", None) is not None:

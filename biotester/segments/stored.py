@@ -49,7 +49,9 @@ def score_conll(
             raise InputError(f"{path} and {predicted} must both be JSON Lines or both be column files.")
         _count_json(result, tagset, paths, (gold_key or "gold", predicted_key or "predicted"), encoding)
     else:
-        files = [ColumnFile(name, 3 - len(paths), delimiter=delimiter, encoding=encoding) for name in paths]
+        files = [
+            ColumnFile(name, 3 - len(paths), delimiter=delimiter, encoding=encoding, prefixed=not raw) for name in paths
+        ]
         if count_docstart and (predicted is None or all(file.has_docstart for file in files)):
             for file in files:
                 file.docstart_is_token = True
@@ -111,9 +113,13 @@ def _two_files(files: list[ColumnFile], tagset: TagSet, result: SegmentResult) -
             first_difference = " against ".join(token(side, pair[side], int(changed[0])) for side in (0, 1))
         differing += changed.size
         yield _block(readers[0], *pair)
+    _notice_words(result, differing, first_difference)
+
+
+def _notice_words(result: SegmentResult, differing: int, first: str) -> None:
     if differing:
         result.remarks.append(
-            f"the words differ at {plural(differing, 'token')}, first at {first_difference}. "
+            f"the words differ at {plural(differing, 'token')}, first at {first}. "
             "They are scored by position; check that the files are aligned."
         )
 
@@ -125,6 +131,7 @@ def _count_json(
 
     sources = [read_json_lines(path, encoding) for path in paths]
     names = [display_name(path) for path in paths]
+    differing, first_difference = 0, ""
     while any(parts := [list(islice(source, 2000)) for source in sources]):
         if len(parts[0]) != len(parts[-1]):
             short = int(len(parts[0]) > len(parts[1]))
@@ -136,6 +143,13 @@ def _count_json(
         if result.errors is not None or result.predictions is not None:
             words = [_words(record, len(tags)) for (_, record), tags in zip(parts[0], gold, strict=True)]
         count_lists(result, tagset, gold, predicted, words, lambda i: f"{' and '.join(names)}, line {parts[0][i][0]}")
+        for (line, ours), (_, theirs), tags in zip(parts[0], parts[-1], gold, strict=True) if len(parts) > 1 else ():
+            left, right = _words(ours, len(tags)), _words(theirs, len(tags))
+            if isinstance(left, list) and isinstance(right, list) and left != right:
+                changed = [pair for pair in zip(left, right, strict=True) if pair[0] != pair[1]]
+                first_difference = first_difference or f"{names[0]}, line {line} {show(changed[0])}"
+                differing += len(changed)
+    _notice_words(result, differing, first_difference)
 
 
 def _tags(record: Any, key: str, name: str, line: int) -> list[Any]:

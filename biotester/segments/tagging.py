@@ -136,7 +136,9 @@ def _ask_alone(
         answers += ask_batch(plugin, mode, tokens, whole, lambda index: pending.example(first + index))
     else:
         filled = [sentence for sentence in sentences if sentence]
-        tagged = ask_batch(plugin, "tag_sentences", filled, whole, lambda index: pending.example(first + index))
+        tagged = ask_batch(
+            plugin, "tag_sentences", list(map(list, filled)), whole, lambda index: pending.example(first + index)
+        )
         for sentence, tags in zip(filled, tagged, strict=True):
             listed = [] if isinstance(tags, str) or not isinstance(tags, Iterable) else list(tags)
             if len(listed) != len(sentence):

@@ -5,7 +5,7 @@ from typing import Any, cast
 
 from biotester.core import asking
 from biotester.core.asking import Batch
-from biotester.core.errors import InputError, class_name
+from biotester.core.errors import InputError, PluginError, class_name
 from biotester.core.result import Keep, Result
 from biotester.core.test_discrete import TestDiscrete
 from biotester.core.tester import Tester
@@ -30,6 +30,13 @@ class _TagTester(Tester):
         result = self._count_blocks(native) if native else self._count(self._batches())
         return cast(TestDiscrete, self._finish(result))
 
+    def _refuse_overrides(self) -> None:
+        if type(self).count is not Tester.count or type(self).score is not Tester.score:
+            raise PluginError(
+                f"{class_name(self)} defines count or score, which this tester does not use, for it counts in bulk. "
+                "Derive it from biotester.Tester, or change the labels in a classifier and a labeler."
+            )
+
     def _batches(self) -> Iterator[Batch]:
         units = sentences_of(self.parser) if self._whole_sentences else groups_of(self.parser)
         return asking.batches(units, asking.batch_size(self.classifier))
@@ -39,6 +46,7 @@ class _TagTester(Tester):
         return self._count_blocks(lambda *naming: tagged_blocks(plugins, batches, *naming))
 
     def _count_blocks(self, blocks: Any) -> Result:
+        self._refuse_overrides()
         result, labels = self._new_result(), self._labels()
         for block in blocks(labels, self._source(), self.unit):
             self._add(result, block, labels)

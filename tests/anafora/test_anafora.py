@@ -172,3 +172,21 @@ def test_exit_statuses(cli, write):
     assert "absent" in cli("anafora", "validate", *schema, "-i", "absent", status=2).stderr
     assert "*.xml" in cli("anafora", "evaluate", *BOTH, "-x", "*.xml", status=2).stderr
     assert "closure" in cli("anafora", "evaluate", *BOTH, "--temporal-closure", status=2).stderr
+
+
+def test_flags_as_argparse_reads_them(cli):
+    plain = cli("anafora", "evaluate", *BOTH, "-e", "TLINK").stdout
+    assert "TLINK" not in plain
+    assert cli("anafora", "evaluate", "--ref", BOTH[1], f"-p={BOTH[3]}", "-e=TLINK").stdout == plain
+
+
+def test_stored_annotations_can_be_edited_before_they_are_scored():
+    class Reversed(AnaforaReference):
+        def annotations(self, document):
+            annotations = super().annotations(document)
+            for link in (annotation.properties for annotation in annotations if annotation.type == "TLINK"):
+                link["Source"], link["Target"] = link["Target"], link["Source"]
+            return annotations
+
+    result = AnaforaTester(Reversed(), AnaforaReference(), AnaforaParser(HERE / "reference")).test()
+    assert result.counts["TLINK:Type"] == {"gold": 4, "predicted": 4, "correct": 0}

@@ -12,6 +12,7 @@ from biotester import (
     Parser,
     PluginError,
     StoredPrediction,
+    Tester,
     Token,
     TokenLabel,
     score_conll,
@@ -165,3 +166,39 @@ def test_discrete_tester_takes_any_example_even_a_reused_one():
 def test_main_prints_the_report(capsys):
     BIOTester.main([*STORED, TAGGED])
     assert capsys.readouterr().out == score_conll(TAGGED).to_text()
+
+
+def test_a_parser_may_refill_its_list_and_a_model_may_change_its_batch():
+    def sentences():
+        sentence = []
+        for token in CoNLLOutputParser(TAGGED):
+            sentence.append(token)
+            if token.next is None:
+                yield sentence
+                sentence.clear()
+
+    class Empties(Classifier):
+        def tag_sentences(self, sentences):
+            return [[sentence.pop(0).prediction for _ in range(len(sentence))] for sentence in sentences]
+
+    assert BIOTester(Empties(), TokenLabel(), sentences()).test().counts == WANTED
+
+
+@pytest.mark.parametrize(
+    ("base", "methods", "words"),
+    [
+        (DiscreteTester, {"count": lambda *_: {}}, "counts in bulk"),
+        (Tester, {"count": lambda *_: {"seen": 1}}, "must define score"),
+        (Tester, {"score": lambda *_: 1 / 0}, "in score.*ZeroDivisionError"),
+        (Tester, {"score": lambda *_: 1}, "a dict of names"),
+    ],
+)
+def test_a_testers_own_faults(base, methods, words):
+    with pytest.raises(PluginError, match=words):
+        type("Mine", (base,), methods)(TokenLabel(), TokenLabel(), CoNLLParser(NEWS)).test().to_dict()
+
+
+def test_a_hashtag_is_a_word_among_plain_labels(write):
+    path = write("f", "I O O\nlike O O\n#Quill PER O\nand O O\nBob PER PER\n")
+    assert score_conll(path, raw=True).get_labeled("PER") == 2
+    assert DiscreteTester(StoredPrediction(), TokenLabel(), CoNLLOutputParser(path)).test().get_labeled("PER") == 2

@@ -7,7 +7,7 @@ import java.util.List;
 /** Examples that stay in the JVM, in sentences. Python holds the chunk and names its members by position. */
 public final class Chunk {
   /** The fields that Python's Token shares with LBJ's, in the order in which they cross. */
-  private static final String[] FIELDS = {"form", "partOfSpeech", "label", "type"};
+  private static final String[] FIELDS = {"form", "partOfSpeech", "label", "type", "lemma"};
 
   final List<Object> examples = new ArrayList<>();
   final List<Integer> lengths = new ArrayList<>();
@@ -107,6 +107,7 @@ public final class Chunk {
         Object token = newToken.newInstance(word, previous, values.get(at + 2));
         Shape shape = Shape.of(token);
         shape.write(token, "type", values.get(at + 3));
+        shape.write(token, "lemma", values.get(at + 4));
         if (previous != null) {
           shape.next.set(previous, token);
         }

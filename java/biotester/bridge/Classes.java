@@ -120,6 +120,8 @@ public final class Classes {
         return Long.valueOf(text);
       } else if (type == double.class) {
         return Double.valueOf(text);
+      } else if (type == float.class) {
+        return Float.valueOf(text);
       } else if (type == boolean.class && text.matches("(?i)true|false")) {
         return Boolean.valueOf(text);
       }
