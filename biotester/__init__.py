@@ -24,6 +24,11 @@ if TYPE_CHECKING:
     from biotester.core.result import Result as Result
     from biotester.core.test_discrete import TestDiscrete as TestDiscrete
     from biotester.core.tester import Tester as Tester
+    from biotester.links.tester import LinkTester as LinkTester
+    from biotester.links.tester import score_links as score_links
+    from biotester.ontology.accretion import information_accretion as information_accretion
+    from biotester.ontology.tester import OntologyTester as OntologyTester
+    from biotester.ontology.tester import score_ontology as score_ontology
     from biotester.qa.matching import exact_match as exact_match
     from biotester.qa.matching import token_f1 as token_f1
     from biotester.qa.plugins import Answer as Answer
@@ -50,6 +55,10 @@ if TYPE_CHECKING:
     from biotester.segments.testers import BIOTester as BIOTester
     from biotester.segments.testers import DiscreteTester as DiscreteTester
     from biotester.segments.token import Token as Token
+    from biotester.triples.plugins import CAFAParser as CAFAParser
+    from biotester.triples.plugins import Query as Query
+    from biotester.triples.plugins import TripleParser as TripleParser
+    from biotester.triples.plugins import TrueObjects as TrueObjects
 
 # Names load on first use, so that a command pays only for the modules it needs.
 _MODULES = {
@@ -63,6 +72,9 @@ _MODULES = {
     "core.result": "Miss Result",
     "core.test_discrete": "TestDiscrete",
     "core.tester": "Tester",
+    "links.tester": "LinkTester score_links",
+    "ontology.accretion": "information_accretion",
+    "ontology.tester": "OntologyTester score_ontology",
     "qa.matching": "exact_match token_f1",
     "qa.plugins": "Answer GoldAnswers Question SQuADParser StoredAnswers",
     "qa.tester": "QATester score_answers score_squad",
@@ -75,6 +87,7 @@ _MODULES = {
     "segments.stored": "score_conll",
     "segments.testers": "BIOTester DiscreteTester",
     "segments.token": "Token",
+    "triples.plugins": "CAFAParser Query TripleParser TrueObjects",
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names.split()}
 

@@ -12,6 +12,9 @@ COMMANDS = {
     "anafora": "evaluate or validate Anafora XML",
     "squad": "answers to questions, under the SQuAD and MLQA rules",
     "relations": "evaluate or annotate binary relations",
+    "links": "link prediction: Hits@k, MRR, AUROC and AUPR",
+    "ontology": "predicted ontology classes: Fmax and Smin",
+    "ia": "compute the information accretion of an ontology's terms",
 }
 
 

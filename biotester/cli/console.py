@@ -5,12 +5,14 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any
 
 import typer
 
 from biotester.core import progress
 from biotester.core.errors import BiotesterError
+from biotester.core.files import write_text
 
 #: Whether this process is the command, rather than a program that called a tester's `main`.
 owns_process = False
@@ -32,11 +34,11 @@ def say(line: str) -> None:
 
 
 @contextmanager
-def running(debug: bool = False) -> Iterator[Callable[[str], None]]:
-    """Run a command's work. Yields the only way to standard output; a user's fault exits with 2."""
+def running(debug: bool = False, output: str | None = None) -> Iterator[Callable[[str], None]]:
+    """Run a command's work. Yields the only way to standard output, or to `output`; a user's fault exits with 2."""
     try:
         with _guarded_stdout() as write:
-            yield write
+            yield write if output is None else partial(write_text, output)
     except KeyboardInterrupt:
         say("interrupted")
         raise typer.Exit(130) from None

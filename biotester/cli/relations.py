@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from biotester.cli import console
-from biotester.cli.reporting import Debug, Encoding, Report, scoring
+from biotester.cli.reporting import Debug, Encoding, Output, Report, scoring
 from biotester.core.errors import InputError, plural
 from biotester.core.files import atomic_text, check_outputs
 from biotester.core.loading import load
@@ -99,7 +99,7 @@ def annotate(
 @app.command("synonyms")
 def write_synonyms(
     source: Annotated[str, Argument(help="A knowledge base, or a list with one relation a line.")],
-    output: Annotated[str | None, Option("--output", "-o", metavar="FILE", help="By default, standard output.")] = None,
+    output: Output = None,
     senses: Annotated[
         int | None, Option(min=1, help="Take only this many of each word's most frequent senses.")
     ] = None,
@@ -112,7 +112,7 @@ def write_synonyms(
     """Write a synonyms file from WordNet. Read and edit it before use: WordNet gives every sense of a word."""
     from biotester.relations.synonyms import relation_synonyms
 
-    with console.running(debug) as write:
+    with console.running(debug, output) as write:
         check_outputs([output], [source])
         with console.showing_progress():
             found = relation_synonyms(
@@ -122,9 +122,4 @@ def write_synonyms(
             console.say(
                 f"notice: {plural(len(bare), 'relation')} had no name to look up; add words for: {', '.join(bare)}"
             )
-        text = "".join(relation + "\t" + "\t".join(words) + "\n" for relation, words in found.items())
-        if output is None:
-            write(text)
-            return
-        with atomic_text(output) as out:
-            out.write(text)
+        write("".join(relation + "\t" + "\t".join(words) + "\n" for relation, words in found.items()))

@@ -15,6 +15,7 @@ from biotester.core.result import Detail, Result
 
 Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="The input's encoding, if it is not UTF-8.")]
 Debug = Annotated[bool, typer.Option("--debug", help="Show the traceback of an error.")]
+Output = Annotated[str | None, typer.Option("--output", "-o", metavar="FILE", help="By default, standard output.")]
 Renderer = Callable[[Result], str]
 
 _FORMATS: dict[str, Renderer] = {

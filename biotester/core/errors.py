@@ -18,6 +18,10 @@ class InputError(BiotesterError, ValueError):
     """Data or an option is not what was wanted."""
 
 
+class NothingToScoreError(InputError):
+    """The input is sound, but leaves no gold to score against."""
+
+
 class PluginError(BiotesterError):
     """A plug-in could not be loaded, or failed."""
 

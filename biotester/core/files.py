@@ -16,6 +16,9 @@ StrPath = str | os.PathLike[str]
 
 BLOCK_BYTES = 1 << 19
 MAX_LINE_BYTES = 64 << 20
+#: Where a size limit is asked for, an archive that has unpacked past the allowance may not exceed this ratio.
+MAX_PACKING_RATIO = 200
+PACKING_ALLOWANCE = 64 << 20
 ARCHIVE_SUFFIXES = (".gz", ".bz2", ".xz", ".zip")
 ENCODING_HINT = "If the file is not UTF-8, name its encoding with --encoding (such as latin-1 or utf-16)."
 
@@ -30,7 +33,7 @@ def plain_suffix(path: StrPath) -> str:
     return Path(name.stem).suffix if name.suffix in ARCHIVE_SUFFIXES else name.suffix
 
 
-def _only_member(raw: IO[bytes], name: str, stack: ExitStack) -> IO[bytes]:
+def _only_member(raw: IO[bytes], name: str, stack: ExitStack, max_bytes: int | None) -> IO[bytes]:
     import zipfile
 
     try:
@@ -40,12 +43,21 @@ def _only_member(raw: IO[bytes], name: str, stack: ExitStack) -> IO[bytes]:
         if len(members) != 1:
             found = ", ".join(member.filename for member in members[:5]) or "nothing"
             raise InputError(f"{name}: a zip archive must hold exactly one file, but this holds {found}.")
+        _check_size(name, members[0].file_size, members[0].compress_size, max_bytes)
         return stack.enter_context(archive.open(members[0]))
     except (zipfile.BadZipFile, RuntimeError, NotImplementedError) as error:
         raise InputError(f"{name}: the archive is cut, damaged or locked ({error}). Make it again.") from error
 
 
-def _open(path: StrPath, stack: ExitStack) -> IO[bytes]:
+def _check_size(name: str, unpacked: int, packed: int, max_bytes: int | None) -> None:
+    if max_bytes is not None and unpacked > max_bytes:
+        raise InputError(f"{name}: it unpacks to more than the limit of {max_bytes >> 20} MiB.")
+    if max_bytes is not None and unpacked > max(PACKING_ALLOWANCE, MAX_PACKING_RATIO * packed):
+        raise InputError(f"{name}: it unpacks to more than the limit of {MAX_PACKING_RATIO} times its size.")
+
+
+def _open(path: StrPath, stack: ExitStack, max_bytes: int | None) -> tuple[IO[bytes], IO[bytes]]:
+    """The file, and its unpacked content."""
     name = display_name(path)
     try:
         raw: Any = sys.stdin.buffer if os.fspath(path) == "-" else stack.enter_context(open(path, "rb"))  # noqa: SIM115
@@ -53,12 +65,12 @@ def _open(path: StrPath, stack: ExitStack) -> IO[bytes]:
         raise InputError(f"{name}: cannot be read ({error.strerror}). Check the path.") from error
     suffix = Path(name).suffix.lower()
     if suffix == ".zip":
-        return _only_member(raw, name, stack)
+        return raw, _only_member(raw, name, stack, max_bytes)
     module = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}.get(suffix)
     if module is None and hasattr(raw, "peek") and raw.peek(2)[:2] == b"\x1f\x8b":
         module = "gzip"  # a pipe has no suffix to go by
     unpacked: IO[bytes] = stack.enter_context(__import__(module).open(raw)) if module else raw
-    return unpacked
+    return raw, unpacked
 
 
 def check_encoding(encoding: str | None) -> None:
@@ -68,13 +80,15 @@ def check_encoding(encoding: str | None) -> None:
         raise InputError(f"--encoding {encoding} is no known encoding. Try utf-8, latin-1 or utf-16.") from None
 
 
-def read_chunks(path: StrPath, encoding: str | None = None, size: int = BLOCK_BYTES) -> Iterator[bytes]:
+def read_chunks(
+    path: StrPath, encoding: str | None = None, size: int = BLOCK_BYTES, max_bytes: int | None = None
+) -> Iterator[bytes]:
     """A file's content, unpacked, in UTF-8 and without a BOM. Only another `encoding` is decoded on the way."""
     check_encoding(encoding)
     name, start = display_name(path), True
     with ExitStack() as stack:
-        stream = _open(path, stack)
-        packed = not isinstance(stream, io.BufferedReader)
+        raw, stream = _open(path, stack, max_bytes)
+        packed, total = stream is not raw, 0
         decoder = codecs.getincrementaldecoder(encoding)() if encoding else None
         line = 1
         while True:
@@ -93,6 +107,9 @@ def read_chunks(path: StrPath, encoding: str | None = None, size: int = BLOCK_BY
                 ) from error
             if not data:
                 return
+            if packed:
+                total += len(data)
+                _check_size(name, total, raw.tell() if raw.seekable() else total, max_bytes)
             if packed or decoder:
                 line += chunk.count(b"\n")
             yield chunk.removeprefix(codecs.BOM_UTF8) if start else chunk
@@ -100,14 +117,19 @@ def read_chunks(path: StrPath, encoding: str | None = None, size: int = BLOCK_BY
 
 
 def read_blocks(
-    path: StrPath, encoding: str | None = None, *, lone_cr: bool = False, size: int = BLOCK_BYTES
+    path: StrPath,
+    encoding: str | None = None,
+    *,
+    lone_cr: bool = False,
+    size: int = BLOCK_BYTES,
+    max_bytes: int | None = None,
 ) -> Iterator[bytes]:
     """Runs of whole lines, each line ending in LF.
 
     CRLF always ends a line. CR alone does so if `lone_cr` is set, or if the file starts without any LF.
     """
     rest, first = b"", True
-    for chunk in read_chunks(path, encoding, size):
+    for chunk in read_chunks(path, encoding, size, max_bytes):
         data = rest + chunk
         if first:
             lone_cr, first = lone_cr or (b"\n" not in data and b"\r" in data[:-1]), False
@@ -196,3 +218,8 @@ def atomic_text(path: StrPath) -> Iterator[IO[str]]:
             yield text
         finally:
             text.detach()
+
+
+def write_text(path: StrPath, text: str) -> None:
+    with atomic_text(path) as out:
+        out.write(text)

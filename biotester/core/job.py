@@ -11,7 +11,15 @@ from biotester.core.files import check_encoding
 from biotester.core.result import Keep, Result, details
 from biotester.core.tester import Tester
 
-BUILT_IN_TESTERS = ("BIOTester", "DiscreteTester", "AnaforaTester", "QATester", "RelationTester")
+BUILT_IN_TESTERS = (
+    "BIOTester",
+    "DiscreteTester",
+    "AnaforaTester",
+    "QATester",
+    "RelationTester",
+    "LinkTester",
+    "OntologyTester",
+)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from biotester.core.counts import UNLABELLED, Counts, Scores, ratio
-from biotester.core.files import StrPath, atomic_text
+from biotester.core.files import StrPath, write_text
 from biotester.core.result import Keep, Result
 
 METRICS = ("exact_match", "f1", "precision", "recall")
@@ -73,5 +73,4 @@ class QAResult(Result):
             content = [
                 {"id": a.id, "prediction_text": a.predicted, "no_answer_probability": a.probability} for a in given
             ]
-        with atomic_text(path) as out:
-            out.write(json.dumps(content, indent=1) + "\n")
+        write_text(path, json.dumps(content, indent=1) + "\n")

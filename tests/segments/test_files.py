@@ -97,7 +97,7 @@ def test_blocks_of_any_size_give_the_counts_of_the_lists(seed, write, monkeypatc
     rng = random.Random(seed)
     size = rng.choice([7, 64, 1000])
     chunks = files.read_chunks
-    monkeypatch.setattr(files, "read_chunks", lambda path, encoding, _: chunks(path, encoding, size))
+    monkeypatch.setattr(files, "read_chunks", lambda path, encoding, *_: chunks(path, encoding, size))
     gold, predicted = random_tags(rng, "BIESO", ("A", "a-very-long-type-name", "a-very-long-type-nape", "z" * 70))
     wanted = score_tags(gold, predicted).counts
     one = write("one", as_columns(gold, predicted).replace("\n", rng.choice(["\n", "\r\n", "\r"])))

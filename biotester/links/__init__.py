@@ -1,0 +1,1 @@
+"""Link prediction: filtered ranks, AUROC and AUPR."""

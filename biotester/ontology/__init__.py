@@ -1,0 +1,1 @@
+"""Predicted ontology classes, scored as in CAFA: Fmax and Smin."""

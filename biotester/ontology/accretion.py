@@ -1,0 +1,102 @@
+"""Information accretion (Clark and Radivojac, 2013): reading it, and computing it from annotations."""
+
+import math
+
+import numpy as np
+
+from biotester.core.errors import InputError, plural, show
+from biotester.core.files import StrPath, display_name, read_lines
+from biotester.core.units import Array
+from biotester.ontology.graph import Graph
+from biotester.ontology.obo import OBSOLETE, UNKNOWN, Ontology
+from biotester.triples.reading import TripleFile, number_in
+from biotester.triples.table import Ids, Triples, short_id
+
+_BLOCK_TARGETS = 4096
+
+
+def read_weights(path: StrPath, ontology: Ontology, encoding: str | None) -> tuple[list[Array], list[str]]:
+    """Each namespace's weights, and any notices. What is missing, or no positive finite number, weighs 0."""
+    values: dict[str, float] = {}
+    rows = ((number, line) for number, line in read_lines(path, encoding) if line.strip())
+    for index, (number, line) in enumerate(rows):
+        cells = line.split()
+        value = number_in(cells[1]) if len(cells) > 1 else None
+        if value is not None:
+            values[short_id(cells[0])] = value if 0 < value < math.inf else 0.0
+        elif index or len(cells) < 2 or any(map(str.isdigit, line)):  # else it is a heading
+            raise InputError(
+                f"{display_name(path)}, line {number}: found {show(line)} where a term and a number are wanted."
+            )
+    terms = [term for graph in ontology.graphs.values() for term in graph.terms]
+    absent = sum(term not in values for term in terms)
+    if absent == len(terms):
+        raise InputError(f"{display_name(path)} has no value for any term of {ontology.name}.")
+    notice = f"{display_name(path)} has no value for {absent} of the ontology's {len(terms)} terms; they weigh 0."
+    return [np.array([values.get(term, 0.0) for term in graph.terms]) for graph in ontology.graphs.values()], [
+        notice
+    ] * bool(absent)
+
+
+def skipped_terms(role: str, rows: Triples, namespace_of: Array, ids: Ids) -> list[str]:
+    """Notices of the rows whose term the ontology cannot place."""
+    notices, namespaces = [], namespace_of.take(rows.objects)
+    for code, kind in ((UNKNOWN, "unknown"), (OBSOLETE, "obsolete")):
+        if (skipped := np.flatnonzero(namespaces == code)).size:
+            notices.append(
+                f"skipped {plural(len(skipped), f'{role} row')} of {len(namespaces)} whose term is {kind}, first "
+                f"{ids.names[rows.objects[skipped[0]]]}. Check that the ontology is of the right version."
+            )
+    return notices
+
+
+def _accretion(graph: Graph, targets: Array, terms: Array) -> Array:
+    with_term, with_parents = np.zeros((2, len(graph.terms)), np.int64)
+    children = np.flatnonzero(~graph.is_orphan)
+    parents = np.array([parent for own in graph.parents for parent in own], np.intp)
+    starts = np.cumsum([0, *(len(own) for own in graph.parents if own)])[:-1]
+    order = np.argsort(targets)
+    for block in (
+        np.split(order, np.flatnonzero(np.diff(targets[order] // _BLOCK_TARGETS)) + 1) if children.size else ()
+    ):
+        bits, position = np.zeros((len(graph.terms), _BLOCK_TARGETS // 64), np.uint64), targets[block] % _BLOCK_TARGETS
+        np.bitwise_or.at(bits, (terms[block], position // 64), np.uint64(1) << (position % 64).astype(np.uint64))
+        graph.propagate(bits, np.bitwise_or)
+        with_term[children] += np.bitwise_count(bits[children]).sum(axis=1, dtype=np.int64)
+        with_parents[children] += np.bitwise_count(np.bitwise_and.reduceat(bits[parents], starts)).sum(
+            axis=1, dtype=np.int64
+        )
+    accretion: Array = np.log2((1 + with_parents) / (1 + with_term))
+    return accretion
+
+
+def compute(
+    obo: StrPath, annotations: StrPath, triples: bool, encoding: str | None
+) -> tuple[dict[str, float], list[str]]:
+    ontology, ids = Ontology(obo, encoding), Ids()
+    rows = TripleFile(annotations, scored=False, cafa=not triples, encoding=encoding).read(ids)
+    namespace_of, term_of = ontology.locate(ids.names)
+    namespaces = namespace_of[rows.objects]
+    if namespaces.max() < 0:
+        raise InputError(f"{display_name(annotations)} has no term of {ontology.name}. For triples, add --triples.")
+    values: dict[str, float] = {}
+    for number, graph in enumerate(ontology.graphs.values()):
+        own = rows.where(namespaces == number)
+        targets = np.unique(own.subjects, return_inverse=True)[1]
+        values.update(zip(graph.terms, _accretion(graph, targets, term_of[own.objects]).tolist(), strict=True))
+    return dict(sorted(values.items())), skipped_terms("annotation", rows, namespace_of, ids)
+
+
+def information_accretion(
+    obo: StrPath, annotations: StrPath, *, triples: bool = False, encoding: str | None = None
+) -> dict[str, float]:
+    """log2((1 + targets with every parent) / (1 + targets with the term)) for each term; 0 for one without parents.
+
+    Rows whose term is unknown or obsolete are skipped, with a warning.
+    """
+    import warnings
+
+    values, notices = compute(obo, annotations, triples, encoding)
+    for notice in notices:
+        warnings.warn(notice, stacklevel=2)
+    return values

@@ -1,0 +1,78 @@
+"""One namespace of an ontology, and passing values from terms to their ancestors."""
+
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+
+from biotester.core.units import Array
+
+Edge = tuple[int, int]
+
+
+class CycleError(Exception):
+    def __init__(self, terms: list[int]) -> None:
+        #: Each is a parent of the one before, and the first of the last.
+        self.terms = terms
+
+
+class Graph:
+    """Terms are numbered from 0, and an edge is (child, parent)."""
+
+    def __init__(self, terms: list[str], names: list[str], edges: list[Edge]) -> None:
+        self.terms = terms
+        self.names = names
+        self.parents: list[list[int]] = [[] for _ in terms]
+        waiting = [0] * len(terms)
+        for child, parent in edges:
+            self.parents[child].append(parent)
+            waiting[parent] += 1
+        self.is_orphan = np.array([not parents for parents in self.parents], bool)
+        # A term is ready one round after its last child. In a step, no parent occurs twice, so whole rows move at once.
+        self._rounds: list[list[tuple[Array, Array]]] = []
+        children: defaultdict[int, list[int]] = defaultdict(list)
+        ready = [term for term, count in enumerate(waiting) if not count]
+        while ready:
+            following = []
+            for child in ready:
+                for parent in self.parents[child]:
+                    children[parent].append(child)
+                    waiting[parent] -= 1
+                    if not waiting[parent]:
+                        following.append(parent)
+            ready = following
+            if ready:
+                self._rounds.append(_steps([(parent, children[parent]) for parent in ready]))
+        if any(waiting):
+            raise CycleError(_cycle(edges, waiting))
+
+    def propagate(self, values: Array, combine: Any = np.maximum, *, fill: bool = False) -> None:
+        """In place, for a row a term. With `fill`, a cell that is not 0 keeps its own value."""
+        for (parents, firsts), *others in self._rounds:
+            inherited = values[firsts]
+            for some, children in others:
+                combine(inherited[: len(some)], values[children], out=inherited[: len(some)])
+            own = values[parents]
+            values[parents] = np.where(own != 0, own, inherited) if fill else combine(own, inherited, out=own)
+
+
+def _steps(families: list[tuple[int, list[int]]]) -> list[tuple[Array, Array]]:
+    """Step i pairs each parent with its i-th child. The largest families come first, so each step is a prefix."""
+    families.sort(key=lambda family: -len(family[1]))
+    parents = np.array([parent for parent, _ in families])
+    columns: list[list[int]] = [[] for _ in families[0][1]]
+    for _, children in families:
+        for column, child in zip(columns, children, strict=False):
+            column.append(child)
+    return [(parents[: len(column)], np.array(column)) for column in columns]
+
+
+def _cycle(edges: list[Edge], waiting: list[int]) -> list[int]:
+    # Every term that was never ready has a child like itself, so going down must come round.
+    below = {parent: child for child, parent in edges if waiting[child] and waiting[parent]}
+    path: dict[int, None] = {}
+    term = next(iter(below))
+    while term not in path:
+        path[term] = None
+        term = below[term]
+    return list(path)[list(path).index(term) :][::-1]

@@ -1,0 +1,120 @@
+"""Reading an OBO file into one graph for each namespace."""
+
+import hashlib
+import re
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from biotester.core.errors import InputError
+from biotester.core.files import StrPath, display_name, read_blocks
+from biotester.core.units import Array
+from biotester.ontology.graph import CycleError, Graph
+from biotester.triples.reading import MAX_UNPACKED_BYTES
+from biotester.triples.table import short_id
+
+UNKNOWN, OBSOLETE = -1, -2
+# Only the tags that scoring needs are read, which is quick and passes over the flaws that real files have elsewhere.
+_LINE = re.compile(
+    r"\n[ \t]*(?:\[(\w+)\]"
+    r"|(id|name|namespace|alt_id|is_a|is_obsolete|default-namespace|ontology|relationship):[ \t]*([^\n]*))"
+)
+_MODIFIER_OR_COMMENT = re.compile(r"\s*[{!].*")
+
+
+@dataclass(slots=True)
+class _Term:
+    name: str = ""
+    namespace: str = ""
+    obsolete: bool = False
+    alt_ids: list[str] = field(default_factory=list)
+    #: Each parent, with the offset of its line.
+    parents: dict[str, int] = field(default_factory=dict)
+
+
+class Ontology:
+    """`graphs` holds the namespaces in order of name. Edges are `is_a` and `part_of` within a namespace."""
+
+    def __init__(self, path: StrPath, encoding: str | None = None) -> None:
+        self.name = display_name(path)
+        text = "\n" + b"".join(read_blocks(path, encoding, max_bytes=MAX_UNPACKED_BYTES)).decode(errors="replace")
+        terms, default = _stanzas(text, self.name)
+        members: dict[str, list[str]] = {}
+        #: id -> the number of its namespace, and its number there
+        self._places: dict[str, tuple[int, int]] = {key: (OBSOLETE, 0) for key, term in terms.items() if term.obsolete}
+        for key, term in terms.items():
+            if not term.obsolete and (term.namespace or default) != "external":
+                members.setdefault(term.namespace or default, []).append(key)
+        if not members:
+            raise InputError(f"{self.name} has no live [Term]. The first argument must be an ontology in OBO format.")
+        self.graphs: dict[str, Graph] = {}
+        for number, namespace in enumerate(sorted(members)):
+            keys = sorted(members[namespace])
+            index = {key: position for position, key in enumerate(keys)}
+            edges = [(index[key], index[parent]) for key in keys for parent in terms[key].parents if parent in index]
+            try:
+                self.graphs[namespace] = Graph(keys, [terms[key].name for key in keys], edges)
+            except CycleError as error:
+                cycle = [keys[term] for term in (*error.terms, error.terms[0])]
+                line = text.count("\n", 0, terms[cycle[0]].parents[cycle[1]] + 1)
+                shown = " -> ".join(cycle[:10]) + " ..." * (len(cycle) > 10)
+                raise InputError(
+                    f"{self.name}, line {line}: is_a and part_of form a cycle: {shown}. Remove one edge."
+                ) from None
+            for key, position in index.items():
+                self._places[key] = number, position
+                self._places.update(
+                    (alt, (number, position)) for alt in terms[key].alt_ids if alt not in terms or terms[alt].obsolete
+                )
+
+    def locate(self, names: list[str]) -> tuple[Array, Array]:
+        """For each id, its namespace's number (or UNKNOWN or OBSOLETE) and its term's. An alt_id means its term."""
+        places = np.array([self._places.get(name, (UNKNOWN, 0)) for name in names], np.int32).reshape(-1, 2)
+        return places[:, 0].copy(), places[:, 1].copy()
+
+    def digest(self) -> str:
+        content = [
+            (namespace, graph.terms, list(map(sorted, graph.parents))) for namespace, graph in self.graphs.items()
+        ]
+        return hashlib.sha256(repr(content).encode()).hexdigest()[:16]
+
+
+def _stanzas(text: str, name: str) -> tuple[dict[str, _Term], str]:
+    """The terms by id, and the default namespace."""
+    terms: dict[str, _Term] = {}
+    header: dict[str, str] = {}
+    stanza, term, has_id, opened = "", _Term(), True, 0
+    for match in _LINE.finditer(text + "\n[End]"):
+        opening, tag, value = match.groups()
+        if opening:
+            if not has_id:
+                raise InputError(f"{name}, line {text.count(chr(10), 0, opened + 1)}: this [Term] has no id.")
+            stanza, term, has_id, opened = opening, _Term(), opening != "Term", match.start()
+            continue
+        if stanza != "Term" and stanza:
+            continue
+        if tag != "name" and ("!" in value or "{" in value):
+            value = _MODIFIER_OR_COMMENT.sub("", value)
+        value = value.strip()
+        if not stanza:
+            header[tag] = value
+        elif tag == "is_a":
+            term.parents[short_id(value)] = match.start()
+        elif tag == "id":
+            earlier, has_id = terms.setdefault(short_id(value), term), True
+            if earlier is not term:  # a second stanza adds to the first
+                earlier.parents |= term.parents
+                term = earlier
+        elif tag == "name":
+            term.name = value
+        elif tag == "namespace":
+            term.namespace = value
+        elif tag == "relationship":
+            relation, *targets = value.split() or [""]
+            if targets and short_id(relation) in ("part_of", "BFO:0000050"):
+                term.parents[short_id(targets[0])] = match.start()
+        elif tag == "alt_id":
+            term.alt_ids.append(short_id(value))
+        elif tag == "is_obsolete":
+            term.obsolete = value == "true"
+    return terms, header.get("default-namespace") or header.get("ontology") or "default"

@@ -1,0 +1,1 @@
+"""Subject, predicate and object, with or without a score: what links and ontology both read."""
