@@ -40,3 +40,7 @@ def as_columns(*sides, separator=" "):
 
 def label_counts(result):
     return {name: (r["gold"], r["predicted"], r["correct"]) for name, r in result.to_dict()["labels"].items()}
+
+
+def tsv(rows):
+    return "".join("\t".join(map(str, row)) + "\n" for row in rows)

@@ -4,9 +4,9 @@ import codecs
 import io
 import os
 import sys
-import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from importlib import import_module
 from pathlib import Path
 from typing import IO, Any
 
@@ -66,10 +66,10 @@ def _open(path: StrPath, stack: ExitStack, max_bytes: int | None) -> tuple[IO[by
     suffix = Path(name).suffix.lower()
     if suffix == ".zip":
         return raw, _only_member(raw, name, stack, max_bytes)
-    module = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}.get(suffix)
+    module = {".gz": "isal.igzip", ".bz2": "bz2", ".xz": "lzma"}.get(suffix)
     if module is None and hasattr(raw, "peek") and raw.peek(2)[:2] == b"\x1f\x8b":
-        module = "gzip"  # a pipe has no suffix to go by
-    unpacked: IO[bytes] = stack.enter_context(__import__(module).open(raw)) if module else raw
+        module = "isal.igzip"  # a pipe has no suffix to go by
+    unpacked: IO[bytes] = stack.enter_context(import_module(module).open(raw)) if module else raw
     return raw, unpacked
 
 
@@ -100,7 +100,7 @@ def read_chunks(
                     line += error.object[: error.start].decode(error.encoding, "replace").count("\n")
                 raise InputError(f"{name}, line {line}: not {encoding} text. Check --encoding.") from error
             except Exception as error:
-                if not packed and not isinstance(error, OSError | EOFError | zlib.error):
+                if not packed and not isinstance(error, OSError):
                     raise
                 raise InputError(
                     f"{name}, after line {line - 1}: the file is cut or damaged ({error}). Make or copy it again."

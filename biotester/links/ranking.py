@@ -8,6 +8,7 @@ from biotester.core.units import Array
 from biotester.triples.table import Triples, distinct, starts_of_runs
 
 _CURVE_POINTS = 200
+_SORTED_AT_ONCE = 1 << 15
 
 
 class Pairs(NamedTuple):
@@ -69,8 +70,7 @@ def rank(gold: Triples, known: Triples, submission: Triples, query_of: Array, is
     # Only the order against gold scores matters. Level 2i+1 is the i-th lowest of them; even levels lie between.
     steps = distinct(np.append(gold_scores, -np.inf))
     gold_levels = 2 * np.searchsorted(steps, gold_scores) + 1
-    below = np.searchsorted(steps, rivals.scores)
-    levels = 2 * below + (steps.take(below, mode="clip") == rivals.scores)
+    levels = _levels(steps, rivals.scores)
     span = 2 * len(steps) + 1
     ordered = np.sort(rivals.queries * span + levels)
     lower, not_higher, all_rivals = (
@@ -82,6 +82,17 @@ def rank(gold: Triples, known: Triples, submission: Triples, query_of: Array, is
     negatives = np.bincount(levels, minlength=span).astype(np.float64)
     negatives[1] += np.sum(unscored)
     return Ranked(positives, ranks, rivals, *_pooled(np.bincount(gold_levels, minlength=span)[::-1], negatives[::-1]))
+
+
+def _levels(steps: Array, scores: Array) -> Array:
+    levels = np.empty(len(scores), np.int64)
+    for start in range(0, len(scores), _SORTED_AT_ONCE):
+        # A search is far quicker for values in order.
+        order = np.argsort(scores[start : start + _SORTED_AT_ONCE]) + start
+        rising = scores.take(order)
+        below = np.searchsorted(steps, rising)
+        levels[order] = 2 * below + (steps.take(below, mode="clip") == rising)
+    return levels
 
 
 def _pooled(positives: Array, negatives: Array) -> tuple[float | None, float, dict[str, dict[str, list[float]]]]:

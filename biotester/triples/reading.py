@@ -20,6 +20,7 @@ from biotester.triples.table import NO_PREDICATE, Ids, Triples, joined
 
 MAX_UNPACKED_BYTES = 16 << 30
 _BLOCK_BYTES = 8 << 20
+_HEAD_BYTES = 512
 #: Below this, importing Polars takes longer than reading without it.
 _SMALL_BYTES = 1 << 20
 _CAFA_KEYWORDS = {"AUTHOR", "MODEL", "KEYWORDS", "ACCURACY", "END"}
@@ -66,6 +67,7 @@ class TripleFile:
         self.cafa = _looks_like_cafa(first) if cafa is None else cafa
         self._fields = ["target", "term"] if self.cafa else ["subject", "predicate", "object"]
         self._fields += ["score"] * scored
+        self._seen: dict[str, tuple[Any, Any]] = {}
         self._started = self._has_more_columns = False
 
     def read(self, ids: Ids, *, may_be_empty: bool = False) -> Triples:
@@ -78,7 +80,7 @@ class TripleFile:
         number = 1
         for whole in self._blocks:
             # A heading, or CAFA's opening lines, must not send a large block down the slow path.
-            cut = 0 if self._started else whole.find(b"\n", 4096) + 1
+            cut = 0 if self._started else whole.find(b"\n", _HEAD_BYTES) + 1
             for block in filter(None, (whole[:cut], whole[cut:])):
                 columns = self._plain_columns(block, ids) if len(block) > _SMALL_BYTES else None
                 lines = block.count(b"\n") if columns is None else len(columns[0])
@@ -119,13 +121,33 @@ class TripleFile:
             return None
         columns = []
         for name in self._fields[: len(self._fields) - self._scored]:
-            names = frame[name].unique(maintain_order=True)
-            listed = names.to_list()
-            if not all(map(str.strip, listed)) or (name == "target" and not _CAFA_KEYWORDS.isdisjoint(listed)):
+            column = self._numbered(frame[name], ids)
+            if column is None:
                 return None
-            columns.append(ids.numbers(listed).take(frame[name].cast(pl.Enum(names)).to_physical().to_numpy()))
+            columns.append(column)
         self._has_more_columns |= more > 0 and frame["0"].null_count() < len(frame)
         return columns + ([frame["score"].to_numpy()] if self._scored else [])
+
+    def _numbered(self, column: Any, ids: Ids) -> Array | None:
+        """Only ids that the last blocks did not have reach Python. None if one of them needs the careful rules."""
+        import polars as pl
+
+        heads = np.flatnonzero(column.ne_missing(column.shift()).to_numpy())
+        in_runs = len(heads) * 4 < len(column)
+        values = column.gather(heads) if in_runs else column
+        seen, numbers = self._seen.get(column.name, (None, ()))
+        if seen is None or len(numbers) > 2 * len(values):
+            seen, numbers = pl.Enum([]), np.empty(0, np.int32)
+        codes = values.cast(seen, strict=False)
+        if codes.has_nulls():
+            new = values.filter(codes.is_null()).unique(maintain_order=True)
+            listed = new.to_list()
+            if not all(map(str.strip, listed)) or (column.name == "target" and not _CAFA_KEYWORDS.isdisjoint(listed)):
+                return None
+            seen, numbers = pl.Enum(pl.concat([seen.categories, new])), np.concatenate([numbers, ids.numbers(listed)])
+            self._seen[column.name], codes = (seen, numbers), values.cast(seen)
+        found: Array = numbers.take(codes.to_physical().to_numpy())
+        return found.repeat(np.diff(heads, append=len(column))) if in_runs else found
 
     def _careful_columns(self, block: bytes, first_line: int, ids: Ids) -> list[Array]:
         width, rows, scores = len(self._fields), [], []

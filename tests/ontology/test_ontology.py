@@ -1,0 +1,176 @@
+import math
+import random
+import warnings
+
+import pytest
+
+from biotester import (
+    CAFAParser,
+    Classifier,
+    InputError,
+    OntologyTester,
+    TrueObjects,
+    information_accretion,
+    score_ontology,
+)
+from biotester.ontology import counting
+from biotester.triples import reading
+from tests.support import FIXTURES, tsv
+
+HERE = FIXTURES / "ontology"
+OBO, GOLD, PREDICTIONS = HERE / "tiny.obo", HERE / "gold.tsv", HERE / "predictions.tsv"
+
+
+def random_task(rng, write):
+    parents = {f"{ns}:{n}": {f"{ns}:{rng.randrange(n)}" for _ in range(2) if n} for ns in "AB" for n in range(25)}
+    stanzas = (
+        f"\n[Term]\nid: {term}\nname: x\nnamespace: {term[0]}\nalt_id: {term}0alt\n"
+        + "".join(f"{rng.choice(['is_a:', 'relationship: part_of'])} {parent} ! x\n" for parent in sorted(own))
+        + f"relationship: regulates {rng.choice(list(parents))}\n"
+        for term, own in parents.items()
+    )
+
+    def rows(count):
+        return [
+            (f"t{rng.randrange(40)}", rng.choice(list(parents)) + rng.choice(["", "", "0alt"])) for _ in range(count)
+        ]
+
+    predictions = [
+        (*row, rng.choice([0, 0.004, 1, 0.35, *(round(rng.random(), 2) for _ in range(9))])) for row in rows(500)
+    ]
+    # Roots weigh 0, as computed values do; cafaeval would weigh them even under no_orphans.
+    weights = [(term, rng.choice([0, rng.random(), 3 * rng.random()]) * bool(own)) for term, own in parents.items()]
+    paths = write("o.obo", "".join(stanzas)), write("gold.tsv", tsv(rows(90))), write("p/p.tsv", tsv(predictions))
+    return paths, write("ia.tsv", tsv(weights)), parents
+
+
+@pytest.mark.parametrize("seed", range(18))
+def test_scores_equal_cafaevals(seed, write, monkeypatch):
+    from cafaeval.evaluation import cafa_eval
+
+    monkeypatch.setattr(counting, "_BLOCK_CELLS", 1)
+    monkeypatch.setattr(reading, "_SMALL_BYTES", seed % 2 * 10**6)
+    rng = random.Random(seed)
+    (obo, gold, predictions), ia, _ = random_task(rng, write)
+    options = {
+        "norm": ["cafa", "pred", "gt"][seed % 3],
+        "prop": rng.choice(["max", "fill"]),
+        "no_orphans": rng.random() < 0.5,
+    }
+    step = rng.choice([0.01, 0.05, 0.003])
+    ours = score_ontology(obo, gold, predictions, ia=ia, step=step, **options).to_dict()
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        table = cafa_eval(str(obo), str(predictions.parent), str(gold), ia=str(ia), th_step=step, **options)[
+            0
+        ].reset_index()
+    for namespace, theirs in table.groupby("ns"):
+        row, curve = ours["labels"][namespace], ours["curves"][namespace]["precision-recall"]
+        smin = theirs.s_w[theirs.cov_w > 0].min() if options["norm"] == "pred" else theirs.s_w.min()
+        assert (row["fmax"], row["weighted_fmax"], row["smin"]) == pytest.approx(
+            (theirs.f.max(), theirs.f_w.max(), smin)
+        )
+        assert row["fmax_threshold"] == theirs.tau[theirs.f > theirs.f.max() - 1e-12].min()
+        assert curve["precision"] + curve["recall"] + curve["coverage"] == pytest.approx(
+            [*theirs.pr, *theirs.rc, *theirs["cov"]]
+        )
+
+
+def test_information_accretion_follows_its_definition(write):
+    (obo, gold, _), _, parents = random_task(random.Random(0), write)
+
+    def closure(term):
+        return {term}.union(*map(closure, parents[term]))
+
+    annotated = {}
+    for target, term in map(str.split, gold.read_text().splitlines()):
+        annotated.setdefault(target, set()).update(closure(term.removesuffix("0alt")))
+
+    def holding(terms):
+        return 1 + sum(terms <= own for own in annotated.values())
+
+    wanted = {term: math.log2(holding(own) / holding({term})) if own else 0 for term, own in parents.items()}
+    assert information_accretion(obo, gold) == pytest.approx(wanted)
+
+
+def process(write, gold, predictions, **options):
+    return score_ontology(OBO, write("g", gold), write("p", predictions), **options).to_dict()["labels"]["process"]
+
+
+def test_known_terms_leave_both_sides_and_empty_targets_leave_altogether(write):
+    row = process(
+        write, "a EX:03\nb EX:02\n", "a EX:03 .5\na EX:04 .5\nb EX:06 .9\n", known=write("k", "a EX:02\nb EX:03\n")
+    )
+    assert (row["targets"], row["precision"], row["recall"], row["coverage"]) == (1, 0.5, 1, 1)
+
+
+def test_max_terms_keeps_the_first_distinct_ones(write):
+    row = process(write, "a EX:03\n", "a EX:02 .2\na EX:02 .3\na EX:06 0\na EX:03 .1\na EX:05 .9\n", max_terms=2)
+    assert row["fmax"] == 1
+
+
+def test_a_namespace_without_predictions_is_reported(write):
+    row = process(write, "a EX:03\n", "a EX:03 0\n", norm="pred")
+    assert (row["fmax"], row["smin"], row["fmax_threshold"], row["smin_threshold"]) == (0, 3, None, None)
+
+
+def test_cafas_own_lines_triples_and_a_live_model_agree(write):
+    wanted = score_ontology(OBO, GOLD, PREDICTIONS).to_dict()["labels"]
+    dressed = "AUTHOR x\nMODEL 1\nKEYWORDS a, b.\n" + PREDICTIONS.read_text().replace("\t", "  ") + "END\n"
+    with_aspect = "EntryID\tterm\taspect\n" + GOLD.read_text().replace("\n", "\tBPO\n")
+    assert score_ontology(OBO, write("g", with_aspect), write("p", dressed)).to_dict()["labels"] == wanted
+    triples = (write(path.name, path.read_text().replace("\tEX", "\thas\tEX")) for path in (GOLD, PREDICTIONS))
+    assert score_ontology(OBO, *triples).to_dict()["labels"] == {f"has {name}": row for name, row in wanted.items()}
+
+    class Stored(Classifier):
+        def scores(self, query):
+            return {
+                term: float(score)
+                for target, term, score in map(str.split, PREDICTIONS.read_text().splitlines())
+                if target == query.subject
+            }
+
+    assert OntologyTester(Stored(), TrueObjects(), CAFAParser(GOLD), ontology=OBO).test().to_dict()["labels"] == wanted
+
+
+def test_odd_obo_and_skipped_terms(write):
+    obo = write(
+        "o.obo",
+        'default-namespace: n\r\n\r\n[Term]\nid: X:1\n[Term]\nis_a: X:1 {a="b"} ! c\nid: X:2\nis_obsolete: false\n'
+        "[Term]\nid: X:3\nrelationship: BFO:0000050 X:2\nrelationship: part_of_x X:4\n[Term]\nid: X:4\n"
+        "[Term]\nid: X:5\nis_obsolete: true\n[Term]\nid: X:6\nnamespace: external\n[Typedef]\nid: X:7\nis_a: X:7\n",
+    )
+    result = score_ontology(obo, write("g", "a X:3\na X:5\n"), write("p", "a X:2 1\na X:6 1\na X:7 1\n"))
+    assert result.to_dict()["labels"]["n"]["recall"] == 2 / 3
+    assert "1 gold row of 2 whose term is obsolete, first X:5" in result.notices[0]
+    assert "2 submission rows of 3 whose term is unknown" in result.notices[1]
+
+
+@pytest.mark.parametrize(
+    ("index", "content", "words"),
+    [
+        (
+            0,
+            "[Term]\nid: A\nis_a: B\n\n[Term]\nid: B\nis_a: C\n[Term]\nid: C\nis_a: B\n",
+            r"line (7|10): .*cycle: (B -> C -> B|C -> B -> C)",
+        ),
+        (0, "a\tb\n", "no live"),
+        (0, "\n[Term]\nname: x\n", "line 2"),
+        (2, "P1\tEX:02\t0.5\n\nP1\tEX:02\tnan\n", "line 3"),
+        (2, "P1\tEX:02\t0.5\nP1\tEX:02\n", "line 2"),
+    ],
+)
+def test_bad_files(index, content, words, write):
+    paths = [OBO, GOLD, PREDICTIONS]
+    paths[index] = write("bad", content)
+    with pytest.raises(InputError, match=f"bad.*{words}"):
+        score_ontology(*paths)
+
+
+def test_the_ia_command_feeds_the_scorer(cli, write):
+    cli("ia", OBO, HERE / "training.tsv", "-o", "ia.tsv")
+    assert "weighted_fmax" in cli("ontology", OBO, GOLD, PREDICTIONS, "--ia", "ia.tsv").stdout
+    assert (
+        "line 2"
+        in cli("ontology", OBO, GOLD, PREDICTIONS, "--ia", write("x", "EX:01 1\nEX:02 high\n"), status=2).stderr
+    )
