@@ -19,11 +19,15 @@ if TYPE_CHECKING:
     from biotester.core.interfaces import Classifier as Classifier
     from biotester.core.interfaces import Labeler as Labeler
     from biotester.core.interfaces import Parser as Parser
+    from biotester.core.job import Job as Job
     from biotester.core.loading import load as load
     from biotester.core.result import Miss as Miss
     from biotester.core.result import Result as Result
+    from biotester.core.saved_answers import SavedAnswers as SavedAnswers
     from biotester.core.test_discrete import TestDiscrete as TestDiscrete
     from biotester.core.tester import Tester as Tester
+    from biotester.huggingface import HuggingFaceReader as HuggingFaceReader
+    from biotester.huggingface import HuggingFaceTagger as HuggingFaceTagger
     from biotester.links.tester import LinkTester as LinkTester
     from biotester.links.tester import score_links as score_links
     from biotester.ontology.accretion import information_accretion as information_accretion
@@ -46,6 +50,13 @@ if TYPE_CHECKING:
     from biotester.relations.tester import RelationTester as RelationTester
     from biotester.relations.tester import RelationTrigger as RelationTrigger
     from biotester.relations.tester import score_relations as score_relations
+    from biotester.reports.bootstrap import intervals as intervals
+    from biotester.reports.comparison import compare as compare
+    from biotester.reports.formats import render as render
+    from biotester.reports.metrics import shortfalls as shortfalls
+    from biotester.reports.runs import load_run as load_run
+    from biotester.reports.runs import save_run as save_run
+    from biotester.reports.tables import write_errors as write_errors
     from biotester.segments.lists import score_tags as score_tags
     from biotester.segments.plugins import CoNLLOutputParser as CoNLLOutputParser
     from biotester.segments.plugins import CoNLLParser as CoNLLParser
@@ -68,10 +79,13 @@ _MODULES = {
     "anafora.validation": "validate_anafora",
     "core.errors": "BiotesterError InputError PluginError",
     "core.interfaces": "Classifier Labeler Parser",
+    "core.job": "Job",
     "core.loading": "load",
     "core.result": "Miss Result",
+    "core.saved_answers": "SavedAnswers",
     "core.test_discrete": "TestDiscrete",
     "core.tester": "Tester",
+    "huggingface": "HuggingFaceReader HuggingFaceTagger",
     "links.tester": "LinkTester score_links",
     "ontology.accretion": "information_accretion",
     "ontology.tester": "OntologyTester score_ontology",
@@ -82,6 +96,12 @@ _MODULES = {
     "relations.files": "EntityPair",
     "relations.synonyms": "relation_synonyms",
     "relations.tester": "RelationParser RelationTester RelationTrigger score_relations",
+    "reports.bootstrap": "intervals",
+    "reports.comparison": "compare",
+    "reports.formats": "render",
+    "reports.metrics": "shortfalls",
+    "reports.runs": "load_run save_run",
+    "reports.tables": "write_errors",
     "segments.lists": "score_tags",
     "segments.plugins": "CoNLLOutputParser CoNLLParser StoredPrediction TokenLabel",
     "segments.stored": "score_conll",

@@ -65,3 +65,19 @@ def java_families(tmp_path_factory):
         (base / family / "faulty" / "Dependency.class").unlink()
     subprocess.run(["jar", "cf", base / "lbjava.jar", "-C", base / "lbjava", "."], check=True)
     return {"lbj2": base / "lbj2", "lbjava": base / "lbjava.jar"}
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    flags = [
+        "--disable-gpu",
+        "--disable-quic",
+        "--disable-background-networking",
+        "--disable-component-update",
+        "--disable-sync",
+    ]
+    executable = need("chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=executable, args=flags)

@@ -15,6 +15,7 @@ COMMANDS = {
     "links": "link prediction: Hits@k, MRR, AUROC and AUPR",
     "ontology": "predicted ontology classes: Fmax and Smin",
     "ia": "compute the information accretion of an ontology's terms",
+    "compare": "whether saved runs differ significantly",
 }
 
 

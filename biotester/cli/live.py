@@ -36,7 +36,7 @@ def _print_version(wanted: bool) -> None:
     epilog="Other commands, each with its own --help:\n\n"
     + "\n\n".join(f"`biotester {name}`: {purpose}" for name, purpose in COMMANDS.items())
 )
-@scoring()
+@scoring(live=True)
 def live(
     report: Report,
     context: typer.Context,

@@ -53,13 +53,13 @@ def batches(units: Iterable[Any], size: int) -> Iterator[Batch]:
     """Units are read only as they are used, for a parser may reuse one object for every example."""
     source = iter(units)
     for number, first in enumerate(source):
-        members = _starting_with(first, islice(source, size - 1))
+        members = starting_with(first, islice(source, size - 1))
         yield Batch(number * size, members)
         for _ in members:  # another worker's share
             pass
 
 
-def _starting_with(first: Any, rest: Iterable[Any]) -> Iterator[Any]:
+def starting_with(first: Any, rest: Iterable[Any]) -> Iterator[Any]:
     yield first
     yield from rest
 

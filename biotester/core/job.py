@@ -8,7 +8,7 @@ from typing import Any
 from biotester.core import loading
 from biotester.core.errors import InputError, PluginError, blame, class_name, describe, nearest, show
 from biotester.core.files import check_encoding
-from biotester.core.result import Keep, Result, details
+from biotester.core.result import Keep, Result, details, requested
 from biotester.core.tester import Tester
 
 BUILT_IN_TESTERS = (
@@ -68,24 +68,35 @@ class Job:
         tester.source = self.testfile if source else ""
         return tester
 
-    def run(self) -> Result:
-        """Build the tester and run it in this process."""
+    def run(self, *, jobs: int | None = None, cluster: str | None = None) -> Result:
+        """Run it here, in `jobs` new processes, or on the workers of the Dask scheduler at `cluster`."""
+        if cluster or jobs not in (None, 1):
+            from biotester.core.parallel import run_shared
+
+            return run_shared(self, jobs, cluster)
         tester = self.build()
+        try:
+            result = self.tested(tester)
+        finally:
+            unclosed = close_parser(tester)
+        result.remarks += unclosed + self.remarks(tester)
+        return result
+
+    def tested(self, tester: Tester) -> Result:
+        token = requested.set(self.keep)
         try:
             result = tester.test()
         except (Exception, SystemExit) as error:
             blame(tester, "in test()", error)
         finally:
-            unclosed = close_parser(tester)
-        self.checked(tester, result).remarks += unclosed
+            requested.reset(token)
+        if not isinstance(result, Result):
+            raise PluginError(f"{class_name(tester)}.test gave {show(result)}, not a Result such as a TestDiscrete.")
+        result.tester = type(tester).__name__ if result.tester == "Tester" else result.tester
         return result
 
-    def checked(self, tester: Tester, result: object) -> Result:
-        if not isinstance(result, Result):
-            raise PluginError(f"{class_name(tester)}.test gave {show(result)}, not a Result.")
-        if not tester.source:
-            result.remarks.append(f"{self.parser} is a ready instance, so it was not given {self.testfile}.")
-        return result
+    def remarks(self, tester: Tester) -> list[str]:
+        return [] if tester.source else [f"{self.parser} is a ready instance, so it was not given {self.testfile}."]
 
 
 def close_parser(tester: Tester) -> list[str]:

@@ -4,6 +4,7 @@ import json
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
+from contextvars import ContextVar
 from typing import IO, TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self
 
 from biotester.core.counts import UNLABELLED, Counts, Scores, add_counts, precision_recall_f1, sum_labels
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
 
 Detail = Literal["units", "errors", "predictions"]
 Keep = Detail | Iterable[Detail]
+#: What the running job wants kept, for a result that a user's own `test()` builds without saying.
+requested: ContextVar[Keep] = ContextVar("requested", default=())
 
 
 class Miss(NamedTuple):
@@ -49,14 +52,20 @@ class Result:
     kind: ClassVar[str] = "counts"
     #: The score that comparisons use unless told otherwise; None for the last one.
     main_metric: ClassVar[str | None] = None
+    #: Whether merging finished results gives what one run over all their units would.
+    adds_up: ClassVar[bool] = True
+    #: What a saved run holds besides the counts.
+    saved_attributes: ClassVar[tuple[str, ...]] = ()
 
-    def __init__(self, *, tester: str = "Tester", unit: str = "example", keep: Keep = ()) -> None:
-        kept = details(keep)
+    def __init__(self, *, tester: str = "Tester", unit: str = "example", keep: Keep | None = None) -> None:
+        kept = details(requested.get() if keep is None else keep)
         self.tester = tester
         self.unit = unit
         self.counts: Counts = {}
-        #: Every option that changes a number.
+        #: The rules of scoring, which runs must share to be merged or compared.
         self.settings: dict[str, Any] = {}
+        #: Options that say how the input was read. They change numbers too, but are no rules of scoring.
+        self.inputs: dict[str, Any] = {}
         #: How often something worth a notice was seen.
         self.tallies: Counter[str] = Counter()
         self.remarks: list[str] = []
@@ -88,7 +97,7 @@ class Result:
         """One line with the version, the tester and every option that changes a number."""
         options = (
             f"{name}:{value if isinstance(value, str) and value.isidentifier() else json.dumps(value)}"
-            for name, value in sorted(self.settings.items())
+            for name, value in sorted({**self.settings, **self.inputs}.items())
         )
         return "|".join([f"biotester:{__version__}", f"tester:{self.tester}", *options])
 

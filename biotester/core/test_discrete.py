@@ -44,9 +44,20 @@ class TestDiscrete(Result):
                 total[key] = total.get(key, 0) + 1
         if self.units is not None:
             self.units.append(counts, label)
+        self.tallies["pairs"] += 1
         if self.errors is not None and prediction != label:
-            place = f"pair {sum(row.get('gold', 0) for row in self.counts.values())}"
-            self.errors.append(Miss(place, "wrong label", label, label, prediction))
+            self.errors.append(Miss(f"pair {self.tallies['pairs']}", "wrong label", label, label, prediction))
+        if self.predictions is not None:
+            self.predictions.append(f"_\t{label}\t{prediction}\n\n")
+
+    def _absorb(self, other: Result) -> None:
+        before, offset = len(self.errors or ()), self.tallies["pairs"]
+        super()._absorb(other)
+        if self.errors and other.tallies["pairs"]:
+            self.errors[before:] = [
+                miss._replace(place=f"pair {int(miss.place[5:]) + offset}") if miss.place.startswith("pair ") else miss
+                for miss in self.errors[before:]
+            ]
 
     def report_all(self, other: "TestDiscrete") -> None:
         """Add another's histograms. As in LBJ, its null labels are not taken over."""

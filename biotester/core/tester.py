@@ -146,8 +146,11 @@ class Tester:
         if not result.tallies["units"]:
             where = f" in {source}" if (source := self._source()) else ""
             raise InputError(f"{class_name(self.parser)} found no examples{where}. There is nothing to score.")
-        for plugin in (self.parser, self.labeler, self.classifier):
-            result.remarks += getattr(plugin, "notices", None) or ()
+        result.remarks += self._plugin_notices()
+
+    def _plugin_notices(self) -> list[str]:
+        plugins = self.parser, self.labeler, self.classifier
+        return [notice for plugin in plugins for notice in getattr(plugin, "notices", None) or ()]
 
 
 def _by_label(counts: Mapping[str, Any]) -> Counts:

@@ -18,7 +18,7 @@ class UnitCounts:
         self._arrays: dict[tuple[str, str], list[tuple[Array, Array]]] = {}
         self._lists: dict[tuple[str, str], tuple[list[int], list[Any]]] = {}
         self._gold: list[bytes] = []
-        self.stored_fingerprint: str | None = None
+        self._restored: str | None = None
 
     def append(self, counts: Mapping[str, Mapping[str, Any]], gold: object) -> None:
         """Add one unit. `gold` is what the labeler said of it, in a form whose `repr` is repeatable."""
@@ -37,11 +37,17 @@ class UnitCounts:
     def close_units(self, count: int, gold: bytes) -> None:
         self.size += count
         self._gold.append(gold)
+        self._restored = None
+
+    def restore(self, count: int, fingerprint: str) -> None:
+        """Close the units of a saved run, whose gold is known only by its fingerprint."""
+        self.close_units(count, fingerprint.encode())
+        self._restored = fingerprint
 
     def extend(self, other: "UnitCounts") -> None:
         for (label, name), units, values in list(other.columns()):
             self.put(label, name, units, values)
-        self.close_units(other.size, b"".join(other._gold) or (other.stored_fingerprint or "").encode())
+        self.close_units(other.size, b"".join(other._gold))
 
     def columns(self) -> Iterator[tuple[tuple[str, str], Array, Array]]:
         """For each label and name, the units that have a count and those counts, in order."""
@@ -62,4 +68,4 @@ class UnitCounts:
         digest = hashlib.sha256()
         for part in self._gold:
             digest.update(part)
-        return self.stored_fingerprint or digest.hexdigest()
+        return self._restored or digest.hexdigest()

@@ -12,6 +12,8 @@ POOLED = ("auroc", "aupr")
 class LinkResult(TripleResult):
     kind = "links"
     main_metric = "mrr"
+    adds_up = False
+    saved_attributes = ("pooled", "pooled_curves")
 
     def __init__(self, *, tester: str = "LinkTester", unit: str = "query", keep: Keep = ()) -> None:
         super().__init__(tester=tester, unit=unit, keep=keep)

@@ -35,6 +35,7 @@ def _first_best(values: Array, usable: Array) -> int | None:
 class OntologyResult(TripleResult):
     kind = "ontology"
     main_metric = "fmax"
+    adds_up = False
 
     def _averages(self, sums: Mapping[str, Any], prefix: str) -> dict[str, Array]:
         norm, targets, covered = self.settings["norm"], sums[f"{prefix}targets"], sums[f"{prefix}covered"]

@@ -25,6 +25,8 @@ class Answered(NamedTuple):
 class QAResult(Result):
     kind = "qa"
     main_metric = "f1"
+    adds_up = False
+    saved_attributes = ("best",)
 
     def __init__(self, *, tester: str = "QATester", unit: str = "question", keep: Keep = ()) -> None:
         super().__init__(tester=tester, unit=unit, keep=keep)

@@ -40,6 +40,13 @@ def score_conll(
     """Score the last two columns of a file, the last column of two, or JSON Lines, as `biotester conll` does."""
     tagset = TagSet(scheme, raw=raw, outside=outside)
     result = SegmentResult.under(tagset, match, keep)
+    reading = {
+        "delimiter": delimiter,
+        "gold_key": gold_key,
+        "predicted_key": predicted_key,
+        "count_docstart": count_docstart,
+    }
+    result.inputs = {name: value for name, value in reading.items() if value}
     paths = [path] if predicted is None else [path, predicted]
     if [os.fspath(name) for name in paths] == ["-", "-"]:
         raise InputError("only one of the two files can be standard input.")

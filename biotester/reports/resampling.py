@@ -1,0 +1,121 @@
+"""Sums of units' counts under random weights, which the bootstrap and the randomisation test both need."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from biotester.core import progress
+from biotester.core.counts import UNLABELLED, Counts, Scores
+from biotester.core.errors import InputError, PluginError
+from biotester.core.result import Result
+from biotester.core.units import Array, UnitCounts
+
+MAX_RESAMPLES = 1_000_000
+_WEIGHTS_AT_ONCE = 2 << 20
+_SMALL_MATRIX = 4 << 20
+Key = tuple[str, str]
+
+
+def units_of(result: Result) -> UnitCounts:
+    if result.units is None:
+        raise InputError("this result holds no counts for each unit. Score again with keep='units'.")
+    return result.units
+
+
+def generator(resamples: int, seed: int, stream: int = 0) -> np.random.Generator:
+    if not 1 <= resamples <= MAX_RESAMPLES:
+        raise InputError(f"--resamples is {resamples}, but must be from 1 to {MAX_RESAMPLES}.")
+    if seed < 0:
+        raise InputError(f"--seed is {seed}, but must be 0 or more.")
+    return np.random.default_rng([seed, stream])
+
+
+class Matrices:
+    """For each result, a matrix with a row for each unit. All have the same columns."""
+
+    def __init__(self, results: Sequence[Result]) -> None:
+        self.size = units_of(results[0]).size
+        self._results = results
+        columns = [list(units_of(result).columns()) for result in results]
+        shapes = {key: values.shape[1:] for own in columns for key, _, values in own}
+        self._spans: dict[str, list[tuple[str, int | slice]]] = {}
+        starts: dict[Key, int] = {}
+        self.width = 0
+        for (label, name), shape in sorted(shapes.items()):
+            start = starts[label, name] = self.width
+            self.width += shape[0] if shape else 1
+            self._spans.setdefault(label, []).append((name, slice(start, self.width) if shape else start))
+        self._has_vectors = any(shapes.values())
+        filled = max(sum(values.size for _, _, values in own) for own in columns)
+        dense = self.size * self.width <= max(_SMALL_MATRIX, 12 * filled)
+        self.matrices = [self._dense(own, starts) if dense else self._sparse(own, starts) for own in columns]
+
+    def _dense(self, columns: list[tuple[Key, Array, Array]], starts: dict[Key, int]) -> Any:
+        matrix = np.zeros((self.size, self.width))
+        for key, units, values in columns:
+            matrix[units, starts[key] : starts[key] + int(np.prod(values.shape[1:]))] = (
+                values if values.ndim > 1 else values[:, None]
+            )
+        return matrix
+
+    def _sparse(self, columns: list[tuple[Key, Array, Array]], starts: dict[Key, int]) -> Any:
+        from scipy.sparse import csr_array
+
+        parts: list[tuple[Array, Array, Array]] = [(np.empty(0), np.empty(0, int), np.empty(0, int))]
+        for key, units, values in columns:
+            width = int(np.prod(values.shape[1:]))
+            parts.append((values.ravel(), units.repeat(width), np.tile(np.arange(width) + starts[key], len(units))))
+        data, rows, places = map(np.concatenate, zip(*parts, strict=True))
+        return csr_array((data, (rows, places)), shape=(self.size, self.width))
+
+    def scores(self, index: int, sums: Array) -> Scores | None:
+        """A result's scores for one row of summed columns; None if a user's own formula has no value there."""
+        values: Any = sums if self._has_vectors else sums.tolist()
+        counts: Counts = {}
+        for label, spans in self._spans.items():
+            row = {name: values[span] for name, span in spans}
+            # A label that the sample lacks has no score in it.
+            if label == UNLABELLED or (row.get("targets") if self._has_vectors else any(row.values())):
+                counts[label] = row
+        try:
+            return self._results[index].scores(counts)
+        except PluginError as error:
+            if not isinstance(error.__cause__, ArithmeticError):
+                raise
+            return None
+
+    def _rounds(self, resamples: int, size: int) -> Iterator[int]:
+        step = max(1, min(_WEIGHTS_AT_ONCE // max(size, self.width, 1), 500))
+        for done in range(0, resamples, step):
+            yield min(step, resamples - done)
+            progress.advance(min(step, resamples - done), "resample")
+
+    def bootstrap(self, resamples: int, rng: np.random.Generator) -> Iterator[tuple[Array, ...]]:
+        """For each draw of as many units with replacement, every result's sums."""
+        for count in self._rounds(resamples, self.size):
+            weights = np.empty((count, self.size))
+            for row in weights:
+                row[:] = np.bincount(rng.integers(self.size, size=self.size), minlength=self.size)
+            yield from zip(*(weights @ matrix for matrix in self.matrices), strict=True)
+
+    def swaps(self, resamples: int, rng: np.random.Generator) -> Iterator[tuple[Array, Array]]:
+        """The sums of two results when they exchange each unit with probability one half. The first is no exchange."""
+        first, second = self.matrices
+        totals = first.sum(axis=0), second.sum(axis=0)
+        yield totals
+        change = second - first
+        change = change[np.flatnonzero(abs(change).sum(axis=1))]
+        size = change.shape[0]
+        for count in self._rounds(resamples, size):
+            bits = np.unpackbits(rng.integers(256, size=(count, (size + 7) // 8), dtype=np.uint8), axis=1, count=size)
+            moved = bits.astype(np.float64) @ change
+            # Rounding must not leave a trace of a count that has moved away whole.
+            sides = (np.where(abs(sums) < 1e-9, 0, sums) for sums in (totals[0] + moved, totals[1] - moved))
+            yield from zip(*sides, strict=True)
+
+
+def central_95(values: Any) -> list[float] | None:
+    defined = np.asarray(values, np.float64)
+    defined = defined[~np.isnan(defined)]
+    return np.percentile(defined, [2.5, 97.5]).tolist() if defined.size else None

@@ -1,0 +1,138 @@
+import io
+import json
+import pickle
+import zipfile
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import biotester as b
+from biotester.reports import resampling
+from biotester.reports.comparison import holm
+from tests.support import FIXTURES, TAGGED
+
+
+def system(rng, gold, skill):
+    """Right with the probability `skill`; otherwise it misses or mistypes, so errors cluster by sentence length."""
+    return [[tag if rng.random() < skill else rng.choice(["O", "B-B"]) for tag in sentence] for sentence in gold]
+
+
+def golds(rng, size):
+    return [["B-A"] * length for length in rng.integers(1, 5, size)]
+
+
+def scored(gold, predicted):
+    return b.score_tags(gold, predicted, keep="units")
+
+
+def test_true_ties_are_significant_one_time_in_twenty_and_intervals_cover():
+    rng, rejected, covered, paired = np.random.default_rng(0), 0, 0, 0
+    truth = 2 * 0.7 / (1 + 0.85)
+    for trial in range(400):
+        gold = golds(rng, 100)
+        first, second = (scored(gold, system(rng, gold, 0.7)) for _ in range(2))
+        [difference] = b.compare(first, second, resamples=199, seed=trial).comparisons
+        low, high = b.intervals(first, resamples=199, seed=trial).overall["f1"]
+        rejected += difference.p_value <= 0.05
+        covered += low <= truth <= high
+        paired += difference.interval[0] <= 0 <= difference.interval[1]
+    print(f"of 400 trials: {rejected} rejected, {covered} covered, {paired} differences covered")
+    assert 10 <= rejected <= 31
+    assert 364 <= covered <= 392
+    assert 364 <= paired <= 392
+
+
+@pytest.mark.parametrize("sparse", [False, True])
+def test_p_values_and_intervals_agree_with_scipy(sparse, monkeypatch):
+    if sparse:
+        monkeypatch.setattr(resampling.Matrices, "_dense", resampling.Matrices._sparse)
+    rng = np.random.default_rng(1)
+    gold = golds(rng, 150)
+    sides = system(rng, gold, 0.7), system(rng, gold, 0.75)
+    correct = np.array([sentence.count("B-A") for side in sides for sentence in side])
+    claimed = np.array([len(g) + len(s) - s.count("O") for side in sides for g, s in zip(gold, side, strict=True)])
+
+    def f1(units, axis):
+        return 2 * correct[units.astype(int)].sum(axis) / claimed[units.astype(int)].sum(axis)
+
+    def gain(first, second, axis):
+        return f1(second, axis) - f1(first, axis)
+
+    units, runs = (np.arange(150), np.arange(150, 300)), [scored(gold, side) for side in sides]
+    [ours] = b.compare(*runs).comparisons
+    assert ours.p_value == pytest.approx(
+        stats.permutation_test(units, gain, permutation_type="samples", rng=0).pvalue, abs=0.025
+    )
+    assert ours.interval == pytest.approx(
+        stats.bootstrap(units, gain, paired=True, method="percentile", rng=0).confidence_interval, abs=0.005
+    )
+    wanted = stats.bootstrap(units[:1], f1, method="percentile", rng=0).confidence_interval
+    assert b.intervals(runs[0]).overall["f1"] == pytest.approx(wanted, abs=0.005)
+
+
+def test_holm():
+    assert holm([0.01, 0.04, 0.03, 0.6]) == pytest.approx([0.04, 0.09, 0.09, 0.6])
+
+
+def test_runs_on_other_gold_or_rules_are_refused():
+    tags = [["B-A", "O"], ["O", "B-A"]]
+    with pytest.raises(b.InputError, match="different gold"):
+        b.compare(scored(tags, tags), scored(tags[::-1], tags))
+    with pytest.raises(b.InputError, match="scheme: lenient against iob2"):
+        b.compare(scored(tags, tags), b.score_tags(tags, tags, "iob2", keep="units"))
+    with pytest.raises(b.InputError, match="keep='units'"):
+        b.compare(scored(tags, tags), b.score_tags(tags, tags))
+    assert b.compare(scored(tags, tags), scored(tags, tags[::-1]), metric="A.recall").comparisons[0].difference == -1
+    links = b.score_links(FIXTURES / "links" / "gold.tsv", FIXTURES / "links" / "submission.tsv", keep="units")
+    with pytest.raises(b.InputError, match="auroc is not made from summed counts"):
+        b.compare(links, links, metric="auroc")
+
+
+@pytest.mark.parametrize("name", ["segments", "ontology"])
+def test_runs_saved_in_format_1_still_open(name):
+    ontology = (FIXTURES / "ontology" / file for file in ("tiny.obo", "gold.tsv", "predictions.tsv"))
+    fresh = b.score_conll(TAGGED, keep="units") if name == "segments" else b.score_ontology(*ontology, keep="units")
+    old = b.load_run(FIXTURES / "runs" / f"{name}-format-1.run")
+    assert old.to_text() == fresh.to_text()
+    assert b.compare(old, fresh, resamples=10).comparisons[0].p_value == 1
+
+
+def test_what_is_no_run_is_refused(write):
+    whole = (FIXTURES / "runs" / "segments-format-1.run").read_bytes()
+
+    def changed(**fields):
+        with zipfile.ZipFile(io.BytesIO(whole)) as old, zipfile.ZipFile(packed := io.BytesIO(), "w") as new:
+            for name in old.namelist():
+                new.writestr(
+                    name, json.dumps(json.loads(old.read(name)) | fields) if name == "run.json" else old.read(name)
+                )
+        return packed.getvalue()
+
+    for content in (pickle.dumps({}), whole[:-40], b"{}", changed(kind="os.system"), changed(units=1)):
+        with pytest.raises(b.InputError, match="no saved run"):
+            b.load_run(write("run", content))
+    with pytest.raises(b.InputError, match="Upgrade"):
+        b.load_run(write("run", changed(version=2)))
+
+
+@pytest.mark.parametrize(
+    ("option", "words"),
+    [
+        (("--fail-under", "f1"), "NAME=NUMBER"),
+        (("--save", "absent/a.run"), "no folder"),
+        (("--errors", TAGGED), "also an input"),
+        (("--ci", "--resamples", 0), "--resamples"),
+    ],
+)
+def test_bad_options_are_refused_before_the_run(cli, option, words):
+    assert words in cli("conll", TAGGED, *option, status=2).stderr
+
+
+def test_marks_name_any_score_as_a_fraction():
+    result = b.score_conll(TAGGED)
+    assert b.shortfalls(result, {"F1": 0.5, "macro.f1": 0.5, "LOC.recall": 1}) == []
+    with pytest.raises(b.InputError, match=r"Write f1=0\.9"):
+        b.shortfalls(result, {"f1": 90})
+    with pytest.raises(b.InputError, match="Did you mean recall"):
+        b.shortfalls(result, {"recal": 0.9})
