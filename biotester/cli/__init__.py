@@ -16,6 +16,7 @@ COMMANDS = {
     "ontology": "predicted ontology classes: Fmax and Smin",
     "ia": "compute the information accretion of an ontology's terms",
     "compare": "whether saved runs differ significantly",
+    "challenge": "run the CERLIB continuous challenge as a site",
 }
 
 

@@ -67,6 +67,7 @@ def annotate(
     with console.running(debug) as write:
         if linker_arg and not linker:
             raise InputError("--linker-arg needs a --linker.")
+        check_outputs([output])
         aside = development or (str(Path(output).with_name(f"dev-{Path(output).name}")) if development_size else None)
         check_outputs([output, aside], [corpus, knowledge_base, synonyms, names])
         with console.showing_progress():

@@ -5,7 +5,7 @@ import io
 import os
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
 from typing import IO, Any
@@ -102,6 +102,7 @@ def read_chunks(
             except Exception as error:
                 if not packed and not isinstance(error, OSError):
                     raise
+                line = _readable_lines(path) + 1 if packed and Path(path).is_file() else line
                 raise InputError(
                     f"{name}, after line {line - 1}: the file is cut or damaged ({error}). Make or copy it again."
                 ) from error
@@ -110,10 +111,20 @@ def read_chunks(
             if packed:
                 total += len(data)
                 _check_size(name, total, raw.tell() if raw.seekable() else total, max_bytes)
-            if packed or decoder:
+            if decoder or (packed and not raw.seekable()):
                 line += chunk.count(b"\n")
             yield chunk.removeprefix(codecs.BOM_UTF8) if start else chunk
             start = False
+
+
+def _readable_lines(path: StrPath) -> int:
+    """How far a damaged archive can be read, found with small reads, since a failed one loses all that it held."""
+    lines = 0
+    with suppress(Exception), ExitStack() as stack:
+        stream: Any = _open(path, stack, None)[1]
+        while data := stream.read1(1024):
+            lines += data.count(b"\n")
+    return lines
 
 
 def read_blocks(
@@ -173,10 +184,17 @@ def read_lines(path: StrPath, encoding: str | None = None) -> Iterator[tuple[int
         number += len(lines)
 
 
+def check_rereadable(path: StrPath) -> None:
+    if os.fspath(path) == "-" or Path(path).is_fifo() or Path(path).is_char_device():
+        raise InputError(f"{display_name(path)} must be read more than once here, so it cannot be a pipe. Save it first.")
+
+
 def check_outputs(outputs: Iterable[StrPath | None], inputs: Iterable[StrPath | None] = ()) -> None:
     """Refuse now, rather than after a long run, an output that has no folder or would replace another file in use."""
     used = {os.path.realpath(path) for path in inputs if path}
     for path in filter(None, outputs):
+        if os.fspath(path) == "-" or not Path(path).name:
+            raise InputError(f"{os.fspath(path)!r} is no name for an output. Name a file.")
         if not Path(path).parent.is_dir():
             raise InputError(f"{path}: cannot be written, for there is no folder {Path(path).parent}.")
         if os.path.realpath(path) in used and not Path(path).is_char_device():

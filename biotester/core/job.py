@@ -1,6 +1,7 @@
 """A test described by names and strings, so that any process can build it."""
 
 import codecs
+import inspect
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -61,11 +62,17 @@ class Job:
         parser = loading.build(self.parser, reader, [*source, *self.parser_args], reading)
         labeler = loading.build(self.labeler, oracle, self.labeler_args)
         classifier = loading.build(self.classifier, guesser, self.classifier_args)
-        tester: Tester = loading.build(
-            kind.__name__, kind, [classifier, labeler, parser], loading.typed(kind, self.options)
-        )
+        tester = self.tester_of(classifier, labeler, parser)
         tester.keep = details(self.keep) | getattr(tester, "keep", frozenset())
         tester.source = self.testfile if source else ""
+        return tester
+
+    def tester_of(self, *plugins: Any) -> Tester:
+        kind = find_tester(self.tester)
+        options = loading.typed(kind, self.options)
+        if self.encoding and "encoding" in inspect.signature(kind).parameters:
+            options["encoding"] = self.encoding
+        tester: Tester = loading.build(kind.__name__, kind, plugins, options)
         return tester
 
     def run(self, *, jobs: int | None = None, cluster: str | None = None) -> Result:

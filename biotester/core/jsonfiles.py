@@ -33,4 +33,6 @@ def read_json_lines(path: StrPath, encoding: str | None = None) -> Iterator[tupl
         for line in block.split(b"\n")[:-1]:
             number += 1
             if line and not line.isspace():
+                if line.strip() in (b"[", b"{"):
+                    raise InputError(f"{display_name(path)}, line {number}: JSON Lines needs one whole object on each line.")
                 yield number, parse_json(line, path, number)

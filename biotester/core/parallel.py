@@ -15,6 +15,7 @@ from typing import Any
 
 from biotester.core import loading, progress
 from biotester.core.errors import BiotesterError, InputError, PluginError, missing_extra
+from biotester.core.files import check_rereadable
 from biotester.core.interfaces import Classifier, Parser
 from biotester.core.job import Job, find_tester
 from biotester.core.result import Result
@@ -28,10 +29,7 @@ Message = tuple[str, Any]
 def run_shared(job: Job, jobs: int | None, cluster: str | None) -> Result:
     if jobs is not None and not 1 <= jobs <= MAX_JOBS:
         raise InputError(f"--jobs is {jobs}, but must be from 1 to {MAX_JOBS}.")
-    if job.testfile == "-" or (
-        os.path.exists(job.testfile) and not (os.path.isfile(job.testfile) or os.path.isdir(job.testfile))
-    ):
-        raise InputError("every worker reads the test file, so it cannot be standard input or a pipe. Save it first.")
+    check_rereadable(job.testfile)
     kind = find_tester(job.tester)
     if not isinstance(job.tester, str) and not kind.__module__.startswith("biotester."):
         job = dataclasses.replace(job, tester=f"{inspect.getfile(kind)}:{kind.__qualname__}")
@@ -62,7 +60,7 @@ def run_shared(job: Job, jobs: int | None, cluster: str | None) -> Result:
     # The last step needs the tester's options, but no model.
     parts = [Classifier(), Classifier(), Parser(job.testfile)]
     vars(parts[2])["java_name"] = job.parser
-    return loading.build(kind.__name__, kind, parts, loading.typed(kind, job.options))._finish(total)  # type: ignore[no-any-return]
+    return job.tester_of(*parts)._finish(total)
 
 
 def _from_processes(job: Job, indices: range, count: int, folder: str | None = None) -> Generator[Message, None, None]:

@@ -51,7 +51,7 @@ class LinkRules:
         predicates = ids.by_name(gold.predicates)
         if NO_PREDICATE in (names[predicate] for predicate in predicates):
             raise InputError("a query has no predicate. Links are triples; read them with biotester.TripleParser.")
-        outside = dropped = used = 0
+        outside = dropped = used = filtering = 0
         silent = []
         groups = zip(
             predicates, *(rows.by_predicate(predicates) for rows in (gold, self.known, submission)), strict=True
@@ -72,6 +72,7 @@ class LinkRules:
             query_of = np.full(len(names), -1, np.int32)
             query_of[subjects] = np.arange(len(subjects))
             ranked = rank(truth, known, rows, query_of, is_candidate)
+            filtering += int(np.count_nonzero(query_of[known.subjects] >= 0))
             used += len(rows.objects)
             outside += len(rows.objects) - int(is_candidate.take(rows.objects).sum())
             if np.isinf(ranked.gold.scores).all():
@@ -82,6 +83,7 @@ class LinkRules:
                 "no gold triple is left once the known ones are dropped. There is nothing to score."
             )
         notices = {
+            "no known row has a query's subject and predicate, so nothing was filtered. Check its ids.": "known" in self.settings and not filtering + dropped,
             f"dropped {plural(dropped, 'gold row')} that the known file has too.": dropped,
             f"ignored {plural(outside, 'submission row')} whose object is no candidate.": outside,
             f"ignored {plural(len(submission.objects) - used, 'submission row')} whose predicate has no gold.": len(
@@ -155,10 +157,11 @@ class LinkTester(TripleTester):
         known: StrPath | None = None,
         candidates: StrPath | None = None,
         hits: Hits = (1, 3, 10),
+        encoding: str | None = None,
         keep: Keep = (),
     ) -> None:
         super().__init__(classifier, labeler, parser, keep=keep)
-        self._rules = LinkRules(known, candidates, hits)
+        self._rules = LinkRules(known, candidates, hits, encoding)
 
     def _new_result(self) -> LinkResult:
         return LinkResult(tester=self._name(), keep=self.keep)

@@ -57,27 +57,28 @@ class OntologyRules:
         )
         if self._weights:
             self.settings["ia"] = hashlib.sha256(np.concatenate(self._weights).astype("<f8").tobytes()).hexdigest()[:16]
-        self._known_path, self._encoding = known, encoding
-        self._known: dict[bool, Triples] = {}
-        if known is not None:
-            TripleFile(known, scored=False, encoding=encoding)  # so that a wrong path shows before a model runs
+        # Its form follows the gold's, so it is opened now and read later.
+        self._known_file = None if known is None else TripleFile(known, scored=False, encoding=encoding)
+        self._known: Triples | None = None
 
-    def _known_rows(self, cafa: bool) -> Triples:
-        if self._known_path is not None and cafa not in self._known:
-            file = TripleFile(self._known_path, scored=False, cafa=cafa, encoding=self._encoding)
-            self._known[cafa] = file.read(self.ids, may_be_empty=True)
-        return self._known.get(cafa, joined([]))
+    def known_rows(self, cafa: bool) -> Triples:
+        if self._known_file is not None and self._known is None:
+            self._known_file.cafa = cafa
+            self._known = self._known_file.read(self.ids, may_be_empty=True)
+        return self._known or joined([])
 
     def score(self, result: OntologyResult, gold: Triples, submission: Triples) -> None:
         """The triples must be numbered by this object's `ids`."""
         ids = self.ids
         predicates = ids.by_name(gold.predicates)
-        known = self._known_rows(cafa=[ids.names[predicate] for predicate in predicates] == [NO_PREDICATE])
-        result.settings |= self.settings | ({} if self._known_path is None else {"known": ids.digest(*known[:3])})
+        known = self.known_rows(cafa=[ids.names[predicate] for predicate in predicates] == [NO_PREDICATE])
+        result.settings |= self.settings | ({} if self._known_file is None else {"known": ids.digest(*known[:3])})
         namespace_of, term_of = self.ontology.locate(ids.names)
         result.remarks += self._notices
         for role, rows in (("gold", gold), ("known", known), ("submission", submission)):
             result.remarks += skipped_terms(role, rows, namespace_of, ids)
+        if len(known.objects) and not np.any(namespace_of[known.objects] >= 0):
+            result.remarks.append("no known row could be used. The known file must have the same form as the gold.")
         if not np.any(namespace_of[gold.objects] >= 0):
             found = f"the first is {show(ids.names[gold.objects[0]])}" if len(gold.objects) else "it is empty"
             raise InputError(
@@ -130,7 +131,7 @@ class OntologyRules:
                 "no_orphans" in self.settings,
             )
             blocks = []
-            for block in counter.blocks(len(subjects), truth, predicted, None if self._known_path is None else old):
+            for block in counter.blocks(len(subjects), truth, predicted, None if self._known_file is None else old):
                 progress.advance(len(block.targets), "target")
                 if block.targets.size:
                     sums = {name: column.sum(axis=0) for name, column in block.columns.items()}

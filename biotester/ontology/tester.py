@@ -31,17 +31,18 @@ class OntologyTester(TripleTester):
         no_orphans: bool = False,
         max_terms: int | None = None,
         step: float = 0.01,
+        encoding: str | None = None,
         keep: Keep = (),
     ) -> None:
         super().__init__(classifier, labeler, parser, keep=keep)
         if ontology is None:
             raise InputError("OntologyTester needs an ontology. Name its OBO file with --ontology.")
         self._rules = OntologyRules(
-            ontology, ia=ia, known=known, prop=prop, norm=norm, no_orphans=no_orphans, max_terms=max_terms, step=step
+            ontology, ia=ia, known=known, prop=prop, norm=norm, no_orphans=no_orphans, max_terms=max_terms, step=step, encoding=encoding
         )
 
     def _new_result(self) -> OntologyResult:
-        return OntologyResult(tester=self._name(), keep=self.keep)
+        return OntologyResult(tester=self._name(), unit="target", keep=self.keep)
 
 
 def score_ontology(
@@ -58,7 +59,7 @@ def score_ontology(
     files = TripleFile(gold, scored=False, cafa=predictions.cafa, encoding=encoding), predictions
     rules, result = (
         OntologyRules(ontology, encoding=encoding, **options),
-        OntologyResult(tester="OntologyTester", keep=keep),
+        OntologyResult(tester="OntologyTester", unit="target", keep=keep),
     )
     rows = files[1].read(rules.ids)  # first, for the gold's format follows from it
     rules.score(result, files[0].read(rules.ids), rows)

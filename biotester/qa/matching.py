@@ -84,6 +84,8 @@ def _shared(gold: list[str], predicted: list[str]) -> int:
 
 
 def accepted_answers(gold: Any) -> list[str]:
+    gold = gold.get("text", gold) if isinstance(gold, dict) else gold  # Hugging Face's form
+    gold = gold.tolist() if hasattr(gold, "tolist") else gold
     answers: list[Any] = (
         [gold] if isinstance(gold, str) else list(gold) if isinstance(gold, list | tuple | set) else [gold]
     )

@@ -11,7 +11,7 @@ from typing import IO, Any
 
 from biotester.core import progress
 from biotester.core.errors import InputError, plural, show
-from biotester.core.files import StrPath
+from biotester.core.files import StrPath, check_rereadable
 from biotester.core.interfaces import Parser
 from biotester.core.loading import load, typed
 from biotester.relations.corpus import Mention, read_sentences
@@ -74,9 +74,7 @@ class RelationAnnotator(Parser, RelationTrigger):
     ) -> None:
         self.source = os.fspath(source)
         self._options = _options(settings, options)
-        for path in (source, knowledge_base):
-            if os.fspath(path) == "-" or (os.path.exists(path) and not os.path.isfile(path)):
-                raise InputError(f"{path} must be a file, for the annotator reads it more than once.")
+        check_rereadable(source)
         self._synonyms = read_synonyms(synonyms, self._options.encoding)
         self._base = KnowledgeBase(knowledge_base, self._options.language, self._options.encoding)
 

@@ -13,7 +13,7 @@ _LETTER = r"""[^\s,;:!?"\u201c\u201d()\[\]{}'\u2018\u2019.\u2014]"""
 _TOKEN = re.compile(
     rf"{_LETTER}+(?:(?:\.|(?<=\d)[,:](?=\d)|['\u2019](?![sS]\b)){_LETTER}+)*"  # a word; U.S.A, 1,000 and O'Neil are one
     r"(?:\.(?=[,;:]|\s+\S))?"  # a full stop within the sentence belongs to an abbreviation
-    r"|['\u2019][sS]\b|''|\.\.\.|\S"
+    r"|['\u2019](?:[sSdDmM]|re|ve|ll|em|\d\ds?)\b|''|\.\.\.|\S"
 )
 _BRACKETS = {"(": "-LRB-", ")": "-RRB-", "[": "-LSB-", "]": "-RSB-", "{": "-LCB-", "}": "-RCB-"}
 _HAS_BRACKET = re.compile(r"[()\[\]{}]").search
@@ -37,7 +37,7 @@ class Sentence(NamedTuple):
 
 
 def tokenize(text: str) -> list[str]:
-    """Text that is in Penn style already comes through unchanged."""
+    """Penn-style tokens. In text that has them already, only punctuation that touches a word is split further."""
     tokens = _TOKEN.findall(text)
     return [_BRACKETS.get(token, token) for token in tokens] if _HAS_BRACKET(text) else tokens
 
@@ -73,7 +73,7 @@ def read_sentences(path: StrPath, encoding: str | None) -> Iterator[Sentence]:
         marked, done = [], 0
         for entity in _ENTITY.finditer(line) if "[[[" in line else ():
             tokens += tokenize(line[done : entity.start()] + " .")[:-1]
-            words = tokenize(entity[2] + " .")[:-1]
+            words = tokenize(entity[2] + " .")[:-1] if _HAS_BRACKET(entity[2]) else entity[2].split()
             marked.append(Mention(len(tokens), len(tokens) + len(words), entity[3], entity[1]))
             tokens, done = tokens + words, entity.end()
         if line.count("[[[") != len(marked) or line.count("]]]") != len(marked):

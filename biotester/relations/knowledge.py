@@ -8,7 +8,7 @@ from itertools import chain
 
 from biotester.core import progress
 from biotester.core.errors import InputError, plural, show
-from biotester.core.files import StrPath, read_lines
+from biotester.core.files import StrPath, check_rereadable, read_lines
 
 Pair = tuple[str, str]
 #: The relation under which `triples` gives an entity's names and aliases.
@@ -55,6 +55,7 @@ class KnowledgeBase:
     def __init__(self, path: StrPath, language: str = "en", encoding: str | None = None) -> None:
         self.path = os.fspath(path)
         self._encoding = encoding
+        check_rereadable(path)
         # Wikidata keeps a name that is the same in all languages under "mul".
         self._languages = {"", "@mul", f"@{language.lower()}"}
         first = next((line for _, line in self._lines() if not line.startswith("#")), None)

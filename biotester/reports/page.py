@@ -12,7 +12,7 @@ from biotester.reports.charts import as_svg, line_chart
 from biotester.reports.comparison import Comparison
 from biotester.reports.formats import as_dict, intervals_by_row
 from biotester.reports.metrics import LOWER_IS_BETTER, is_rate, overall_metrics
-from biotester.reports.templating import FOLDER, TEMPLATES
+from biotester.reports.templating import STATIC, TEMPLATES
 
 MAX_ERRORS = 200_000
 MAX_CONFUSION_LABELS = 50
@@ -20,7 +20,7 @@ _MAX_HEADLINES = 6
 
 
 def _page(template: str, **values: Any) -> str:
-    script = (FOLDER / "errors.js").read_text(encoding="utf-8")
+    script = (STATIC / "errors.js").read_text(encoding="utf-8")
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     return TEMPLATES.get_template(template).render(script=script, script_digest=digest, **values)
 

@@ -6,8 +6,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from biotester.core.table import cell
 
-FOLDER = Path(__file__).with_name("templates")
+STATIC = Path(__file__).with_name("static")
 TEMPLATES = Environment(
-    loader=FileSystemLoader(FOLDER), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    loader=FileSystemLoader([STATIC.with_name("templates"), STATIC]), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
 )
 TEMPLATES.filters["cell"] = cell

@@ -21,8 +21,10 @@ from biotester.triples.table import NO_PREDICATE, Ids, Triples, joined
 MAX_UNPACKED_BYTES = 16 << 30
 _BLOCK_BYTES = 8 << 20
 _HEAD_BYTES = 512
+_MAX_FAULTS = 20
 #: Below this, importing Polars takes longer than reading without it.
 _SMALL_BYTES = 1 << 20
+_HEADINGS = [["subject", "predicate", "object"], ["subject", "relation", "object"], ["head", "relation", "tail"]]
 _CAFA_KEYWORDS = {"AUTHOR", "MODEL", "KEYWORDS", "ACCURACY", "END"}
 _CAFA_HEADING = re.compile(
     r"(target|protein|entry|subject|gene)(_?id)?s?\s+(go_?)?(term|id|class|object)(_?id)?s?(\s|$)", re.I
@@ -65,15 +67,27 @@ class TripleFile:
         first = next(blocks, b"")
         self._blocks = chain([first], blocks)
         self.cafa = _looks_like_cafa(first) if cafa is None else cafa
-        self._fields = ["target", "term"] if self.cafa else ["subject", "predicate", "object"]
-        self._fields += ["score"] * scored
+        #: If a list, it gathers the first few bad rows, which are raised together.
+        self.faults: list[str] | None = None
         self._seen: dict[str, tuple[Any, Any]] = {}
         self._started = self._has_more_columns = False
+
+    @property
+    def _fields(self) -> list[str]:
+        return (["target", "term"] if self.cafa else ["subject", "predicate", "object"]) + ["score"] * self._scored
+
+    def _fault(self, number: int, problem: str) -> None:
+        message = f"{self.name}, line {number}: {problem}"
+        if self.faults is None:
+            raise InputError(message)
+        self.faults.append(message)
+        if len(self.faults) == _MAX_FAULTS:
+            raise InputError(f"{self.name}: the check stopped at line {number}, after {_MAX_FAULTS} errors.")
 
     def read(self, ids: Ids, *, may_be_empty: bool = False) -> Triples:
         triples = joined(self.parts(ids))
         if not len(triples.subjects) and not may_be_empty:
-            raise InputError(f"{self.name} holds no rows. Wanted are {', '.join(self._fields)}, with tabs between.")
+            raise InputError(f"{self.name} holds no rows. There is nothing to score.")
         return triples
 
     def parts(self, ids: Ids) -> Iterator[Triples]:
@@ -142,6 +156,8 @@ class TripleFile:
         if codes.has_nulls():
             new = values.filter(codes.is_null()).unique(maintain_order=True)
             listed = new.to_list()
+            if self.cafa and " ".join(listed).split() != listed:
+                return None
             if not all(map(str.strip, listed)) or (column.name == "target" and not _CAFA_KEYWORDS.isdisjoint(listed)):
                 return None
             seen, numbers = pl.Enum(pl.concat([seen.categories, new])), np.concatenate([numbers, ids.numbers(listed)])
@@ -164,25 +180,22 @@ class TripleFile:
                     continue
             if len(cells) < width or not all(map(str.strip, cells[:width])):
                 found = f"found {plural(sum(bool(cell.strip()) for cell in cells[:width]), 'column')} in {show(line)}"
-                raise InputError(
-                    f"{self.name}, line {number}: {found}. Wanted are {', '.join(self._fields)}, with tabs between."
-                )
+                self._fault(number, f"{found}. Wanted are {', '.join(self._fields)}, with tabs between.")
+                continue
             self._has_more_columns |= len(cells) > width and bool(cells[width].strip())
+            score = number_in(cells[width - 1]) if self._scored else 0.0
+            if score is None or not math.isfinite(score):
+                advice = "Write it like 0.25 or -1e3, or leave the row out."
+                self._fault(number, f"the score {show(cells[width - 1])} is no finite number. {advice}")
+                continue
             rows.append(cells)
-            if self._scored:
-                score = number_in(cells[width - 1])
-                if score is None or not math.isfinite(score):
-                    raise InputError(
-                        f"{self.name}, line {number}: the score {show(cells[width - 1])} is no finite number. "
-                        "Write it like 0.25 or -1e3, or leave the row out."
-                    )
-                scores.append(score)
+            scores.append(score)
         columns = [ids.numbers([cells[index] for cells in rows]) for index in range(width - self._scored)]
         return columns + ([np.array(scores, np.float64)] if self._scored else [])
 
 
 def _is_heading(cells: list[str]) -> bool:
-    return [cell.strip().lower() for cell in cells[:3]] == ["subject", "predicate", "object"]
+    return [cell.strip().lower() for cell in cells[:3]] in _HEADINGS
 
 
 def _looks_like_cafa(block: bytes) -> bool:
@@ -196,7 +209,8 @@ def read_id_list(path: StrPath, ids: Ids, encoding: str | None) -> Array:
     for number, line in read_lines(path, encoding):
         if "\t" in line.strip("\t"):
             raise InputError(f"{display_name(path)}, line {number}: found {show(line)} where one id a line is wanted.")
-        listed += [line.strip("\t")] * bool(line.strip())
+        if line.strip() and (listed or line.strip().lower() not in ("object", "candidate", "candidates")):
+            listed.append(line.strip("\t"))
     if not listed:
         raise InputError(f"{display_name(path)} holds no ids.")
     return ids.numbers(listed)

@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
@@ -34,6 +35,17 @@ class Ids(dict[str, int]):
 
     def numbers(self, names: Iterable[str]) -> Array:
         return np.fromiter(map(self.__getitem__, names), np.int32)
+
+    @contextmanager
+    def temporarily(self) -> Iterator[None]:
+        """Forget the ids met inside the block, so that one submission's do not weigh on the next."""
+        spellings, names = len(self), len(self.names)
+        try:
+            yield
+        finally:
+            while len(self) > spellings:
+                self.popitem()
+            del self.names[names:]
 
     def by_name(self, numbers: Array) -> Array:
         """The distinct numbers, ordered by their ids, so that no result depends on the order of a file."""

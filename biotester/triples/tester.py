@@ -68,9 +68,9 @@ class TripleTester(Tester):
         _check_ids(true, f"{class_name(self.labeler)} gave")
         model = class_name(self.classifier)
         try:
-            scored = dict(predicted.items() if hasattr(predicted, "items") else predicted)
+            scored = dict(predicted.items())
             scores = np.fromiter(scored.values(), np.float64, len(scored))
-        except (TypeError, ValueError):
+        except (AttributeError, TypeError, ValueError):
             raise InputError(f"{model} gave {show(predicted)}, where a dict of ids and numbers is wanted.") from None
         _check_ids(scored, f"{model} scored")
         if not np.isfinite(scores).all():

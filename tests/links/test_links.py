@@ -155,3 +155,13 @@ def test_a_java_model(cli, java_families):
         *parts, "--tester", "LinkTester", "--hits", "1", "--classpath", java_families["lbj2"], "--format", "json"
     )
     assert json.loads(done.stdout)["labels"]["binds"]["hits@1"] == 1 / 3
+
+
+def test_a_cut_archive_names_how_far_it_reads(write):
+    packed = gzip.compress(tsv((f"s{n}", "p", "o", n) for n in range(100_000)).encode())
+    with pytest.raises(InputError, match=r"after line (8[5-9]|9[0-4])\d\d\d:"):
+        score_links(GOLD, write("cut.tsv.gz", packed[: len(packed) * 9 // 10]))
+
+
+def test_a_known_file_that_matches_nothing_is_noticed(write):
+    assert "nothing was filtered" in score_links(GOLD, SUBMISSION, known=write("k", '"P1"\t"binds"\t"P4"\n')).notices[0]

@@ -174,3 +174,8 @@ def test_the_ia_command_feeds_the_scorer(cli, write):
         "line 2"
         in cli("ontology", OBO, GOLD, PREDICTIONS, "--ia", write("x", "EX:01 1\nEX:02 high\n"), status=2).stderr
     )
+
+
+def test_known_terms_from_a_pipe(cli, write):
+    args, known = ("ontology", OBO, GOLD, PREDICTIONS, "--known"), "P1\tEX:03\n"
+    assert cli(*args, "-", stdin=known).stdout == cli(*args, write("k", known)).stdout != cli(*args[:-1]).stdout

@@ -167,7 +167,7 @@ def test_the_share_of_a_lost_cluster_worker_is_run_again(cluster, tmp_path):
 
 
 def test_what_cannot_be_shared_is_refused():
-    with pytest.raises(b.InputError, match="standard input"):
+    with pytest.raises(b.InputError, match="cannot be a pipe"):
         dataclasses.replace(TAGS, testfile="-").run(jobs=2)
     with pytest.raises(b.PluginError, match="AttributeError"):
         dataclasses.replace(TAGS, parser=f"{SYSTEMS}:unstable", tester="DiscreteTester").run(jobs=2)
