@@ -186,7 +186,9 @@ def read_lines(path: StrPath, encoding: str | None = None) -> Iterator[tuple[int
 
 def check_rereadable(path: StrPath) -> None:
     if os.fspath(path) == "-" or Path(path).is_fifo() or Path(path).is_char_device():
-        raise InputError(f"{display_name(path)} must be read more than once here, so it cannot be a pipe. Save it first.")
+        raise InputError(
+            f"{display_name(path)} must be read more than once here, so it cannot be a pipe. Save it first."
+        )
 
 
 def check_outputs(outputs: Iterable[StrPath | None], inputs: Iterable[StrPath | None] = ()) -> None:

@@ -34,5 +34,7 @@ def read_json_lines(path: StrPath, encoding: str | None = None) -> Iterator[tupl
             number += 1
             if line and not line.isspace():
                 if line.strip() in (b"[", b"{"):
-                    raise InputError(f"{display_name(path)}, line {number}: JSON Lines needs one whole object on each line.")
+                    raise InputError(
+                        f"{display_name(path)}, line {number}: JSON Lines needs one whole object on each line."
+                    )
                 yield number, parse_json(line, path, number)

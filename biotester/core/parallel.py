@@ -13,7 +13,7 @@ from collections.abc import Generator
 from contextlib import closing, suppress
 from typing import Any
 
-from biotester.core import loading, progress
+from biotester.core import progress
 from biotester.core.errors import BiotesterError, InputError, PluginError, missing_extra
 from biotester.core.files import check_rereadable
 from biotester.core.interfaces import Classifier, Parser

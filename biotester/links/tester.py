@@ -83,7 +83,9 @@ class LinkRules:
                 "no gold triple is left once the known ones are dropped. There is nothing to score."
             )
         notices = {
-            "no known row has a query's subject and predicate, so nothing was filtered. Check its ids.": "known" in self.settings and not filtering + dropped,
+            "no known row has a query's subject and predicate, so nothing was filtered. Check its ids.": "known"
+            in self.settings
+            and not filtering + dropped,
             f"dropped {plural(dropped, 'gold row')} that the known file has too.": dropped,
             f"ignored {plural(outside, 'submission row')} whose object is no candidate.": outside,
             f"ignored {plural(len(submission.objects) - used, 'submission row')} whose predicate has no gold.": len(

@@ -78,8 +78,10 @@ def compute(
     namespace_of, term_of = ontology.locate(ids.names)
     namespaces = namespace_of[rows.objects]
     if namespaces.max() < 0:
-        raise InputError(f"{display_name(annotations)} has no term of {ontology.name}; its first is {show(ids.names[rows.objects[0]])}. "
-            "Wanted are target and term, or with --triples, subject, predicate and object.")
+        raise InputError(
+            f"{display_name(annotations)} has no term of {ontology.name}; "
+            f"its first is {show(ids.names[rows.objects[0]])}. Wanted are target and term, or else add --triples."
+        )
     values: dict[str, float] = {}
     for number, graph in enumerate(ontology.graphs.values()):
         own = rows.where(namespaces == number)

@@ -38,7 +38,15 @@ class OntologyTester(TripleTester):
         if ontology is None:
             raise InputError("OntologyTester needs an ontology. Name its OBO file with --ontology.")
         self._rules = OntologyRules(
-            ontology, ia=ia, known=known, prop=prop, norm=norm, no_orphans=no_orphans, max_terms=max_terms, step=step, encoding=encoding
+            ontology,
+            ia=ia,
+            known=known,
+            prop=prop,
+            norm=norm,
+            no_orphans=no_orphans,
+            max_terms=max_terms,
+            step=step,
+            encoding=encoding,
         )
 
     def _new_result(self) -> OntologyResult:

@@ -59,7 +59,8 @@ def read_questions(path: StrPath, encoding: str | None = None) -> tuple[list[Ent
     """The questions, and whether the file calls itself version 2.0."""
     content, version = _read(path, encoding), None
     if isinstance(content, dict):
-        content, version = content.get("data", [content]) or [], content.get("version")
+        version = content.get("version")
+        content = content.get("data", [content]) or []
     entries: list[Entry] = []
     place, question = "the top", None
     try:

@@ -119,8 +119,12 @@ def score_squad(
             else (str(question.get("question", "")), str(paragraph.get("context", "")))
         )
         answers.append(Answered(key, golds, text, probability, *passage))
-    if all(answer.predicted is None for answer in answers) and not all(isinstance(t, str) for t in stored.texts.values()):
-        raise InputError(f"{stored.name} holds no predictions: its keys are {show(list(stored.texts))}. Wanted is {{id: text}}.")
+    if all(answer.predicted is None for answer in answers) and not all(
+        isinstance(t, str) for t in stored.texts.values()
+    ):
+        raise InputError(
+            f"{stored.name} holds no predictions: its keys are {show(list(stored.texts))}. Wanted is {{id: text}}."
+        )
     result.remarks += stored.notices
     if extra := len(stored.texts.keys() - {answer.id for answer in answers}):
         result.remarks.append(f"ignored {plural(extra, 'prediction')} in {stored.name} for ids that the data lacks.")

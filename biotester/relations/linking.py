@@ -75,7 +75,10 @@ class NameLinker:
     def mentions(self, sentence: Sentence) -> list[Mention]:
         keys = name_keys(sentence.tokens)
         if sentence.marked:
-            return [m._replace(id=m.id or self._ids.get(name_key(" ".join(sentence.tokens[m.start : m.end]))) or None) for m in sentence.marked]
+            return [
+                m._replace(id=m.id or self._ids.get(name_key(" ".join(sentence.tokens[m.start : m.end]))) or None)
+                for m in sentence.marked
+            ]
         found: list[Mention] = []
         longest = self._longest
         for start in [index for index, key in enumerate(keys) if key in longest]:
@@ -102,7 +105,10 @@ class PluginLinker:
             found = sorted(
                 (Mention(*mention) for mention in self._plugin.link(list(sentence.tokens))), key=lambda m: m[:2]
             )
-            found = [Mention(int(m.start), int(m.end), None if m.id is None else str(m.id), m.type and str(m.type)) for m in found]
+            found = [
+                Mention(int(m.start), int(m.end), None if m.id is None else str(m.id), m.type and str(m.type))
+                for m in found
+            ]
         except (Exception, SystemExit) as error:
             blame(self._plugin, doing, error)
         for before, mention in pairwise([Mention(0, 0, None), *found]):

@@ -8,6 +8,10 @@ from biotester.core.table import cell
 
 STATIC = Path(__file__).with_name("static")
 TEMPLATES = Environment(
-    loader=FileSystemLoader([STATIC.with_name("templates"), STATIC]), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    loader=FileSystemLoader([STATIC.with_name("templates"), STATIC]),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
 )
 TEMPLATES.filters["cell"] = cell

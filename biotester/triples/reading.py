@@ -205,7 +205,7 @@ def _looks_like_cafa(block: bytes) -> bool:
 
 
 def read_id_list(path: StrPath, ids: Ids, encoding: str | None) -> Array:
-    listed = []
+    listed: list[str] = []
     for number, line in read_lines(path, encoding):
         if "\t" in line.strip("\t"):
             raise InputError(f"{display_name(path)}, line {number}: found {show(line)} where one id a line is wanted.")

@@ -1,0 +1,109 @@
+"""Taking a team's upload: limits, the check by line, and storing it unchanged."""
+
+import hashlib
+import secrets
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from django.db import transaction
+from django.utils import timezone
+
+from biotester.challenge.config import data_folder, site_config
+from biotester.challenge.models import Action, Challenge, Submission, Team
+from biotester.core.errors import InputError
+from biotester.core.files import atomic_bytes
+from biotester.triples.reading import TripleFile
+from biotester.triples.table import Ids
+
+SUFFIXES = (".tsv.gz", ".tsv.zip")
+MAX_IDS = 5_000_000
+MAX_ROWS = 50_000_000
+LIMITS = site_config()["limits"]
+
+
+class RefusedError(Exception):
+    def __init__(self, status: int, *reasons: str) -> None:
+        self.status = status
+        self.reasons = reasons
+
+
+def _check_rate(team: Team, kind: str, most: int, period: timedelta) -> None:
+    Action.objects.filter(team=team, kind=kind, at__lt=timezone.now() - period).delete()
+    times = list(Action.objects.filter(team=team, kind=kind).order_by("at").values_list("at", flat=True))
+    if len(times) >= most:
+        limit = f"the limit of {most} {kind} in {'an hour' if period < timedelta(days=1) else 'a day'}"
+        raise RefusedError(
+            429, f"Your team has reached {limit}. Try again after {times[-most] + period:%d %b, %H:%M} UTC."
+        )
+
+
+def spend(team: Team, kind: str, most: int, period: timedelta) -> None:
+    """Count one action against a rate limit. The team's row is locked, so requests cannot slip under together."""
+    with transaction.atomic():
+        Team.objects.select_for_update().get(pk=team.pk)
+        _check_rate(team, kind, most, period)
+        Action.objects.create(team=team, kind=kind, at=timezone.now())
+
+
+def submit(
+    challenge: Challenge, team: Team, user: Any, upload: Any, now: datetime | None = None
+) -> tuple[Submission, list[str]]:
+    """The stored submission and any warnings, or RefusedError."""
+    received = now or timezone.now()
+    daily = f"submissions to {challenge.slug}", LIMITS["submissions_per_day"], timedelta(days=1)
+    suffix = next((suffix for suffix in SUFFIXES if upload and upload.name.lower().endswith(suffix)), None)
+    if not challenge.is_open:
+        raise RefusedError(403, "This challenge is closed to submissions.")
+    if suffix is None:
+        raise RefusedError(400, f"Choose a file whose name ends in {' or '.join(SUFFIXES)}.")
+    if upload.size > LIMITS["upload_megabytes"] << 20:
+        raise RefusedError(413, f"The file is larger than the limit of {LIMITS['upload_megabytes']} MB.")
+    _check_rate(team, *daily)
+    spend(team, "uploads", LIMITS["uploads_per_hour"], timedelta(hours=1))
+    name, digest = f"submissions/{secrets.token_hex(16)}{suffix}", hashlib.sha256()
+    path = data_folder() / name
+    path.parent.mkdir(exist_ok=True)
+    with atomic_bytes(path) as out:
+        for chunk in upload.chunks():
+            digest.update(chunk)
+            out.write(chunk)
+    try:
+        rows, warnings = _checked(challenge, path, upload.name)
+        with transaction.atomic():
+            spend(team, *daily)
+            fields = {"submitted_by": user, "submitted_at": received, "sha256": digest.hexdigest(), "rows": rows}
+            return Submission.objects.create(
+                challenge=challenge, team=team, name=upload.name, file=name, **fields
+            ), warnings
+    except RefusedError:
+        path.unlink()
+        raise
+
+
+def _checked(challenge: Challenge, path: Path, name: str) -> tuple[int, list[str]]:
+    """Read it as the scorer will."""
+    faults: list[str] = []
+    ids, rows, predicates = Ids(), 0, set[int]()
+    try:
+        file = TripleFile(path, scored=True, max_bytes=LIMITS["unpacked_megabytes"] << 20)
+        file.faults = faults
+        for part in file.parts(ids):
+            rows += len(part.scores)
+            predicates.update(np.unique(part.predicates).tolist())
+            if len(ids.names) > MAX_IDS or rows > MAX_ROWS:
+                raise InputError(f"{path} has more than the limit of {MAX_ROWS:,} rows or {MAX_IDS:,} distinct ids.")
+        if not rows and not faults:
+            raise InputError(f"{path} holds no rows.")
+    except InputError as error:
+        faults.append(str(error).partition(" If the file is not UTF-8")[0])
+    if faults:
+        raise RefusedError(400, *(fault.replace(str(path), name) for fault in faults))
+    warnings = [notice.replace(str(path), name) for notice in file.notices]
+    latest = challenge.latest_release
+    if latest and (strange := sorted({ids.names[number] for number in predicates} - set(latest.predicates))):
+        warnings.append(
+            f"The latest release has no relation of the type {', '.join(strange[:3])[:300]}. Check its spelling."
+        )
+    return rows, warnings

@@ -1,0 +1,123 @@
+"""A real site in a folder, driven as its organiser and its visitors would: by the command, and over HTTP."""
+
+import contextlib
+import gzip
+import json
+import os
+import re
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import requests
+
+ROOT = Path(__file__).resolve().parents[2]
+EX = "http://example.org/"
+PASSWORD = "correct horse battery"
+QUERY = "SELECT ?s ?p ?o WHERE { ?s ?p ?o }"
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def packed(*rows):
+    return gzip.compress("".join(f"{EX}{s}\t{EX}{p}\t{EX}{o}\t{score}\n" for s, p, o, score in rows).encode())
+
+
+class Site:
+    def __init__(self, folder, config="", **env):
+        self.data, self.rdf = folder / "data", folder / "knowledge.nt"
+        self.data.mkdir()
+        (self.data / "site.toml").write_text(config)
+        self.env = {**os.environ, "BIOTESTER_DATA": str(self.data), "PYTHONPATH": str(ROOT), **env}
+
+    def start(self, *args, **options):
+        command = [sys.executable, "-m", "biotester", "challenge", *map(str, args)]
+        return subprocess.Popen(command, env=self.env, text=True, stdout=subprocess.PIPE, **options)
+
+    def run(self, *args, status=0, stdin=""):
+        process = self.start(*args, stdin=subprocess.PIPE, stderr=subprocess.STDOUT)
+        said = process.communicate(stdin, timeout=600)[0]
+        assert process.returncode == status and "Traceback" not in said, said
+        return said
+
+    def evaluate(self, program):
+        """Run code among the site's models, and return what it leaves in `value`."""
+        code = (
+            f"from biotester.challenge.models import *\nvalue = None\n{program}\nimport json; print(json.dumps(value))"
+        )
+        return json.loads(self.run("manage", "shell", "-v0", "-c", code).splitlines()[-1])
+
+    def define(self, **keys):
+        self.rdf.touch()
+        keys = {
+            "slug": "c",
+            "title": "Task",
+            "query": QUERY,
+            "rdf": "" if "endpoint" in keys else str(self.rdf),
+            **keys,
+        }
+        (self.data.parent / "c.toml").write_text(
+            "".join(f"{key} = {json.dumps(value)}\n" for key, value in keys.items())
+        )
+        return self.run("define", self.data.parent / "c.toml")
+
+    def know(self, *relations):
+        self.rdf.write_text(
+            "".join(" ".join(f"<{EX}{name}>" for name in relation.split()) + " .\n" for relation in relations)
+        )
+
+    def release(self, *relations, status=0):
+        self.know(*relations)
+        return self.run("update", "--force", status=status)
+
+    @contextlib.contextmanager
+    def serving(self, *args):
+        with self.start(*(args or ["serve"]), "--port", 0) as server:
+            try:
+                self.url = re.search(r"http://\S+(?=/)", server.stdout.readline())[0]
+                yield server
+            finally:
+                server.terminate()
+
+    def link_mailed_to(self, email):
+        mails = (path.read_text() for path in sorted((self.data / "mail").iterdir(), reverse=True))
+        return next(re.search(r"http://\S+/", mail.partition("\n\n")[2])[0] for mail in mails if f"To: {email}" in mail)
+
+    def register(self, email):
+        visitor = Visitor(self.url)
+        visitor.post("/accounts/signup/", email=email, password1=PASSWORD, password2=PASSWORD)
+        visitor.post(self.link_mailed_to(email).removeprefix(self.url))
+        assert visitor.post("/accounts/login/", login=email, password=PASSWORD).url.endswith("/team/")
+        return visitor
+
+    def member_of(self, team):
+        visitor = self.register(f"{team.lower()}@example.org")
+        visitor.post("/teams/create", name=team)
+        return visitor
+
+    def leaderboard(self, **query):
+        return requests.get(f"{self.url}/api/challenges/c/leaderboard", query, timeout=60).json()
+
+
+class Visitor:
+    def __init__(self, url):
+        self.url, self.session = url, requests.Session()
+        self.get("/accounts/login/")
+
+    def get(self, path):
+        return self.session.get(self.url + path, timeout=120)
+
+    def post(self, path, files=None, **fields):
+        headers = {"X-CSRFToken": self.session.cookies["csrftoken"]}
+        return self.session.post(self.url + path, fields, files=files, headers=headers, timeout=120)
+
+    def upload(self, content, name="predictions.tsv.gz", slug="c"):
+        return self.post(f"/challenges/{slug}/submit/", files={"file": (name, content)})
+
+    def status_of(self, submission):
+        return re.search(r'id="status">(\w+)', self.get(f"/submissions/{submission}/").text)[1]

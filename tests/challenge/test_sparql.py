@@ -1,0 +1,138 @@
+import contextlib
+import json
+import re
+import subprocess
+import sys
+import time
+from pathlib import Path
+from urllib.parse import parse_qs
+
+import pytest
+import requests
+
+from biotester import InputError
+from biotester.challenge import sparql
+from biotester.challenge.query import Query
+from tests.challenge.sites import EX, QUERY, Site, free_port
+from tests.support import need
+
+RELATIONS = {(f"{EX}s{n % 97}", f"{EX}p{n % 3}", f"{EX}o{n}") for n in range(2500)}
+TRIPLES = "".join(f"<{s}> <{p}> <{o}> .\n" for s, p, o in RELATIONS)
+AWKWARD = f"""# SELECT a comment
+PREFIX ex: <{EX}#>
+select ?a ?b (IRI(STR(?c)) as ?d) FROM <{EX}graph> {{ ?a ?b ?c VALUES ?twice {{ 1 2 }} FILTER(?c != "# }}") }} # end"""
+
+
+@contextlib.contextmanager
+def running(command, url, folder):
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
+        try:
+            for _ in range(600):
+                with contextlib.suppress(requests.ConnectionError):
+                    requests.get(url, timeout=60)
+                    break
+                time.sleep(0.1)
+            yield
+        finally:
+            server.kill()
+
+
+def test_oxigraphs_server(write, tmp_path, monkeypatch):
+    monkeypatch.setattr(sparql, "PAGE_ROWS", 700)
+    oxigraph, address = Path(sys.executable).with_name("oxigraph"), f"127.0.0.1:{free_port()}"
+    subprocess.run(
+        [oxigraph, "load", "-l", tmp_path / "db", "-f", write("d.nt", TRIPLES), "--graph", f"{EX}graph"], check=True
+    )
+    with running([oxigraph, "serve-read-only", "-l", tmp_path / "db", "-b", address], f"http://{address}/", tmp_path):
+        assert sparql.from_endpoint(f"http://{address}/query", Query(AWKWARD), "tests") == RELATIONS
+        with pytest.raises(sparql.QueryError, match="status 400"):
+            sparql.from_endpoint(f"http://{address}/query", Query("SELECT ?s ?p ?o { ?s no }"), "tests")
+
+
+def test_virtuoso_with_its_row_cap(write, tmp_path):
+    sql, http = free_port(), free_port()
+    write("d.nt", TRIPLES)
+    write(
+        "virtuoso.ini",
+        f"[Database]\nDatabaseFile = v.db\n[Parameters]\nServerPort = 127.0.0.1:{sql}\nDisableUnixSocket = 1\nDirsAllowed = .\n"
+        f"MaxSortedTopRows = 1000\n[HTTPServer]\nServerPort = 127.0.0.1:{http}\n[SPARQL]\nResultSetMaxRows = 1000\n",
+    )
+    url = f"http://127.0.0.1:{http}/sparql"
+    with running([need("virtuoso-t"), "+foreground"], url, tmp_path):
+        load = f"exec=DB.DBA.TTLP(file_to_string_output('./d.nt'), '', '{EX}graph');"
+        subprocess.run(["isql-vt", f"127.0.0.1:{sql}", "dba", "dba", load], check=True, stdout=subprocess.DEVNULL)
+        plain = requests.post(
+            url, {"query": AWKWARD}, headers={"Accept": "application/sparql-results+json"}, timeout=60
+        )
+        assert (plain.status_code, len(plain.json()["results"]["bindings"])) == (200, 1000)
+        assert sparql.from_endpoint(url, Query(AWKWARD), "tests") == RELATIONS
+
+
+def endpoint(stub, fault):
+    """Five rows, two to a page; `fault(request number, status, headers, body)` may change an answer."""
+    seen = []
+
+    def answer(request, form):
+        seen.append(request.headers["User-Agent"])
+        offset = re.search(r"OFFSET (\d+)", parse_qs(form)["query"][0])
+        rows = [{name: {"type": "uri", "value": f"{name}{n}"} for name in "spo"} for n in range(5)]
+        bindings = rows[int(offset[1]) :][:2] if offset else [{"total": {"type": "literal", "value": "5"}}]
+        usual = 200, {}, json.dumps({"results": {"bindings": bindings}})
+        return fault(len(seen), *usual) or usual
+
+    return stub(answer), seen
+
+
+EMPTY = '{"results": {"bindings": []}}'
+FAULTS = {
+    "cut, or is no SPARQL": lambda n, status, headers, body: (
+        n == 3 and (status, headers, body[:40] + "\njava.util.TimeoutException")
+    ),
+    "did not answer in full": lambda n, status, headers, body: n == 3 and (status, {"Content-Length": 9999}, body),
+    "stopped the query early": lambda n, status, headers, body: n == 2 and (status, {"X-SQL-State": "S1TAT"}, body),
+    "but gave 2": lambda n, status, headers, body: n == 3 and (status, headers, EMPTY),
+    r"\(3 distinct": lambda n, status, headers, body: n == 3 and (status, headers, body.replace('2"', '1"')),
+    "6 after": lambda n, status, headers, body: n == 6 and (status, headers, body.replace("5", "6")),
+    "status 500": lambda n, *_: n == 3 and (500, {}, "SR353"),
+    "status 206": lambda n, status, headers, body: (206, headers, body),
+    "throttling": lambda *_: (429, {"Retry-After": "0"}, ""),
+    "IRI or a literal": lambda n, status, headers, body: (status, headers, body.replace("uri", "bnode")),
+    "no rows": lambda n, status, headers, body: (status, headers, body.replace("5", "0") if "total" in body else EMPTY),
+}
+
+
+@pytest.mark.parametrize("words", FAULTS)
+def test_an_answer_that_is_not_whole_is_refused(stub, words):
+    with pytest.raises(sparql.QueryError, match=words):
+        sparql.from_endpoint(endpoint(stub, FAULTS[words])[0], Query(QUERY), "tests")
+
+
+def test_a_slow_answer_times_out_and_a_brief_throttle_is_waited_for(stub, monkeypatch):
+    url, seen = endpoint(stub, lambda n, *_: n == 2 and (429, {"Retry-After": "Thu, 01 Jan 2015 00:00:00 GMT"}, ""))
+    assert len(sparql.from_endpoint(url, Query(QUERY), "tests")) == 5
+    assert seen[0].startswith("biotester/")
+    monkeypatch.setattr(sparql, "TIMEOUT_SECONDS", 0.1)
+    with pytest.raises(sparql.QueryError, match="timed out"):
+        sparql.from_endpoint(endpoint(stub, lambda *_: time.sleep(1))[0], Query(QUERY), "tests")
+
+
+def test_a_failure_publishes_nothing_and_a_long_wait_is_kept(stub, tmp_path):
+    url, seen = endpoint(stub, lambda n, *_: n == 3 and (429, {"Retry-After": "3600"}, ""))
+    site = Site(tmp_path)
+    site.define(endpoint=url)
+    assert "no release was published" in site.run("update", status=1)
+    assert "asked to wait" in site.run("update", "--force", status=1)
+    assert (len(seen), site.evaluate("value = Release.objects.count(); Challenge.objects.update(wait_until=None)")) == (
+        3,
+        0,
+    )
+    assert "release 1 has 5 relations" in site.run("update")
+
+
+def test_a_local_file(write):
+    query = Query("SELECT * { ?object ?predicate ?subject }")
+    assert sparql.from_file(str(write("a.ttl", '<x:a> <x:b> "c"@en .')), query) == {("c", "x:b", "x:a")}
+    with pytest.raises(sparql.QueryError, match="cannot be read"):
+        sparql.from_file(str(write("b.nt", TRIPLES[:-9])), query)
+    with pytest.raises(InputError, match="three variables"):
+        Query("SELECT ?a ?b { ?a ?b ?c }")
