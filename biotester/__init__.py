@@ -49,6 +49,7 @@ if TYPE_CHECKING:
     from biotester.relations.tester import RelationParser as RelationParser
     from biotester.relations.tester import RelationTester as RelationTester
     from biotester.relations.tester import RelationTrigger as RelationTrigger
+    from biotester.relations.tester import StoredRelations as StoredRelations
     from biotester.relations.tester import score_relations as score_relations
     from biotester.reports.bootstrap import intervals as intervals
     from biotester.reports.comparison import compare as compare
@@ -68,6 +69,7 @@ if TYPE_CHECKING:
     from biotester.segments.token import Token as Token
     from biotester.triples.plugins import CAFAParser as CAFAParser
     from biotester.triples.plugins import Query as Query
+    from biotester.triples.plugins import StoredScores as StoredScores
     from biotester.triples.plugins import TripleParser as TripleParser
     from biotester.triples.plugins import TrueObjects as TrueObjects
 
@@ -95,7 +97,7 @@ _MODULES = {
     "relations.annotator": "RelationAnnotator",
     "relations.files": "EntityPair",
     "relations.synonyms": "relation_synonyms",
-    "relations.tester": "RelationParser RelationTester RelationTrigger score_relations",
+    "relations.tester": "RelationParser RelationTester RelationTrigger StoredRelations score_relations",
     "reports.bootstrap": "intervals",
     "reports.comparison": "compare",
     "reports.formats": "render",
@@ -107,7 +109,7 @@ _MODULES = {
     "segments.stored": "score_conll",
     "segments.testers": "BIOTester DiscreteTester",
     "segments.token": "Token",
-    "triples.plugins": "CAFAParser Query TripleParser TrueObjects",
+    "triples.plugins": "CAFAParser Query StoredScores TripleParser TrueObjects",
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names.split()}
 

@@ -9,15 +9,16 @@ from typing import Any
 from biotester.core.counts import UNLABELLED, Counts, Scores, f_measure, ratio
 from biotester.core.errors import InputError
 from biotester.core.files import StrPath
-from biotester.core.result import Keep, Result
+from biotester.core.result import Result
 
 
 class AnaforaResult(Result):
     kind = "anafora"
     main_metric = "f1"
+    tester = "AnaforaTester"
+    unit = "document"
 
-    def __init__(self, *, tester: str = "AnaforaTester", unit: str = "document", keep: Keep = ()) -> None:
-        super().__init__(tester=tester, unit=unit, keep=keep)
+    def _prepare(self) -> None:
         #: Each document's own rows, if asked for.
         self.documents: list[tuple[str, Counts]] | None = None
         #: The lines of --verbose.

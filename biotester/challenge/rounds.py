@@ -65,7 +65,7 @@ class _Round:
             if hashlib.file_digest(file, "sha256").hexdigest() != submission.sha256:
                 raise InputError(f"{submission.path} no longer has its checksum. Restore it from a backup.")
         rules, gold = self._rules_and_gold
-        result = LinkResult() if self._release.family == Family.LINKS else OntologyResult(tester="OntologyTester")
+        result = LinkResult() if self._release.family == Family.LINKS else OntologyResult()
         with rules.ids.temporarily():
             rules.score(result, gold, TripleFile(submission.path, scored=True).read(rules.ids))
         scores = result.to_dict()

@@ -79,7 +79,9 @@ def live(
     max_terms: Annotated[int | None, _testers("--max-terms", "OntologyTester: terms kept for a target.")] = None,
     step: Annotated[float | None, _testers("--step", "OntologyTester: the step between thresholds.")] = None,
     encoding: Encoding = None,
-    version: Annotated[bool, Option("--version", callback=_print_version, is_eager=True, help="Print it.")] = False,
+    version: Annotated[
+        bool, Option("--version", callback=_print_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
 ) -> Result:
     """Score a classifier, Python or Java, against a labeler on the examples that a parser reads.
 

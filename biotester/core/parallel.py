@@ -58,9 +58,7 @@ def run_shared(job: Job, jobs: int | None, cluster: str | None) -> Result:
     if ends[0][1]:
         return total
     # The last step needs the tester's options, but no model.
-    parts = [Classifier(), Classifier(), Parser(job.testfile)]
-    vars(parts[2])["java_name"] = job.parser
-    return job.tester_of(*parts)._finish(total)
+    return job.tester_of(Classifier(), Classifier(), Parser(job.testfile))._finish(total)
 
 
 def _from_processes(job: Job, indices: range, count: int, folder: str | None = None) -> Generator[Message, None, None]:

@@ -57,10 +57,13 @@ class Result:
     #: What a saved run holds besides the counts.
     saved_attributes: ClassVar[tuple[str, ...]] = ()
 
-    def __init__(self, *, tester: str = "Tester", unit: str = "example", keep: Keep | None = None) -> None:
+    tester = "Tester"
+    unit = "example"
+
+    def __init__(self, *, tester: str | None = None, unit: str | None = None, keep: Keep | None = None) -> None:
         kept = details(requested.get() if keep is None else keep)
-        self.tester = tester
-        self.unit = unit
+        self.tester = tester or self.tester
+        self.unit = unit or self.unit
         self.counts: Counts = {}
         #: The rules of scoring, which runs must share to be merged or compared.
         self.settings: dict[str, Any] = {}
@@ -76,7 +79,13 @@ class Result:
             self.units = units.UnitCounts()
         self.errors: list[Miss] | None = [] if "errors" in kept else None
         self.predictions: list[Any] | None = [] if "predictions" in kept else None
+        #: Answers that wait for the end of the run, where the rules depend on all of them.
+        self.unscored: list[Any] = []
         self.scorer: Callable[[Mapping[str, Any]], Scores] = precision_recall_f1
+        self._prepare()
+
+    def _prepare(self) -> None:
+        """Where a subclass sets up what it holds besides."""
 
     def scores(self, counts: Counts) -> Scores:
         """`{"labels": ..., "overall": ...}` for any sum of this run's units."""
@@ -111,6 +120,7 @@ class Result:
         add_counts(self.counts, other.counts)
         self.tallies.update(other.tallies)
         self.remarks += other.remarks
+        self.unscored += other.unscored
         for detail in ("units", "errors", "predictions"):
             mine, theirs = getattr(self, detail), getattr(other, detail)
             if theirs is None:  # half a list would pass for a whole one

@@ -23,6 +23,10 @@ def _adapted(plugin: Any) -> Any:
     return adapt(plugin)
 
 
+def replaces_test(tester: Any) -> bool:
+    return not getattr(tester.test, "__module__", "").startswith("biotester.")
+
+
 class Tester:
     """An evaluation. To add one, override `count` and perhaps `score`; or replace `test` as a whole.
 
@@ -39,6 +43,7 @@ class Tester:
     keep: frozenset[Detail] = frozenset()
     #: What the parser reads, for messages.
     source = ""
+    _result_type: type[Result] = Result
 
     def __init__(self, classifier: Any, labeler: Any, parser: Any, *, keep: Keep = ()) -> None:
         if isinstance(parser, str | os.PathLike):
@@ -78,6 +83,8 @@ class Tester:
         return asking.batches(asking.examples_of(self.parser), asking.batch_size(self.classifier))
 
     def _count(self, batches: Iterable[Batch]) -> Result:
+        if type(self)._record is not Tester._record:
+            self._refuse_overrides()
         total = self._new_result()
         for batch in batches:
             # Sums are made batch by batch everywhere, so that rounding is the same in a parallel run.
@@ -114,7 +121,7 @@ class Tester:
         return {name: None if isinstance(v, float) and not math.isfinite(v) else v for name, v in plain.items()}
 
     def _new_result(self) -> Result:
-        return Result(tester=self._name(), unit=self.unit, keep=self.keep)
+        return self._result_type(tester=self._name(), unit=self.unit, keep=self.keep)
 
     def _record(self, result: Result, number: int, example: Any, predicted: Any, gold: Any) -> None:
         try:
@@ -130,6 +137,15 @@ class Tester:
             result.errors.append(Miss(place, "wrong", label, str(gold), str(predicted), text=str(example)[:1000]))
         if result.predictions is not None:
             result.predictions.append(_json({"gold": gold, "predicted": predicted}) + "\n")
+
+    def _refuse_overrides(self) -> None:
+        """For the built-in testers, which would otherwise pass over these two methods in silence."""
+        kind = type(self)
+        if (kind.count is not Tester.count or kind.score is not Tester.score) and not replaces_test(self):
+            raise PluginError(
+                f"{class_name(self)} defines count or score, which this tester does not use, for it counts in bulk. "
+                "Derive it from biotester.Tester, or change the answers in a classifier and a labeler."
+            )
 
     def _name(self) -> str:
         return type(self).__name__

@@ -19,7 +19,7 @@ from biotester.core.asking import Batch
 from biotester.core.errors import BiotesterError, InputError, class_name, describe, show
 from biotester.core.interfaces import Parser
 from biotester.core.job import Job, close_parser
-from biotester.core.tester import Tester
+from biotester.core.tester import Tester, replaces_test
 
 
 class _Listed(Parser):
@@ -29,10 +29,6 @@ class _Listed(Parser):
 
     def __iter__(self) -> Iterator[Any]:
         return iter(self._listed)
-
-
-def replaces_test(tester: Any) -> bool:
-    return not getattr(tester.test, "__module__", "").startswith("biotester.")
 
 
 def _linked_runs(parser: Any) -> Iterator[list[Any]]:

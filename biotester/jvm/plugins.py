@@ -21,6 +21,10 @@ class JavaClassifier(Classifier):
         self._model = bridge("Model")(java)
         self._sender = Sender(self._model)
 
+    @property
+    def _takes_tokens(self) -> bool:
+        return bool(run(self._model.takesTokens()))
+
     def classify_batch(self, examples: Sequence[Any]) -> list[Any]:
         return unpack(run(self._model.discreteValues(self._sender.chunk(examples))))
 
@@ -75,10 +79,14 @@ class JavaParser(Parser):
         while groups := sentences_in(run(self._source.read(whole_sentences, _TOKENS_READ_AHEAD))):
             yield from groups
 
-    def _loop_with(self, classifier: Any, labeler: Any, whole_sentences: bool, with_words: bool) -> Any:
+    def _loop_with(
+        self, classifier: Any, labeler: Any, whole_sentences: bool, open_sentences: bool, with_words: bool
+    ) -> Any:
         """What gives the blocks of a test that runs inside the JVM, if the other two parts are Java as well."""
         if not type(classifier) is type(labeler) is JavaClassifier:
             return None
         self._begin()
-        loop = bridge("Loop")(self._source, classifier._model, labeler._model, whole_sentences, with_words)
+        loop = bridge("Loop")(
+            self._source, classifier._model, labeler._model, whole_sentences, open_sentences, with_words
+        )
         return partial(blocks_of, loop, self, (classifier.java_name, labeler.java_name))

@@ -3,7 +3,7 @@
 from typing import Any
 
 from biotester.core.counts import Counts, Scores
-from biotester.core.result import Keep, Result
+from biotester.core.result import Result
 from biotester.triples.tester import TripleResult, mean_over_labels
 
 POOLED = ("auroc", "aupr")
@@ -14,9 +14,10 @@ class LinkResult(TripleResult):
     main_metric = "mrr"
     adds_up = False
     saved_attributes = ("pooled", "pooled_curves")
+    tester = "LinkTester"
+    unit = "query"
 
-    def __init__(self, *, tester: str = "LinkTester", unit: str = "query", keep: Keep = ()) -> None:
-        super().__init__(tester=tester, unit=unit, keep=keep)
+    def _prepare(self) -> None:
         #: AUROC and AUPR pool all pairs, so they are no function of counts that add up.
         self.pooled: dict[str, dict[str, float | None]] = {}
         self.pooled_curves: dict[str, Any] = {}

@@ -150,6 +150,8 @@ class LinkTester(TripleTester):
     `known` names a file of triples to filter out, and `candidates` one with an object on each line.
     """
 
+    _result_type = LinkResult
+
     def __init__(
         self,
         classifier: Any,
@@ -164,9 +166,6 @@ class LinkTester(TripleTester):
     ) -> None:
         super().__init__(classifier, labeler, parser, keep=keep)
         self._rules = LinkRules(known, candidates, hits, encoding)
-
-    def _new_result(self) -> LinkResult:
-        return LinkResult(tester=self._name(), keep=self.keep)
 
 
 def score_links(

@@ -36,6 +36,8 @@ class OntologyResult(TripleResult):
     kind = "ontology"
     main_metric = "fmax"
     adds_up = False
+    tester = "OntologyTester"
+    unit = "target"
 
     def _averages(self, sums: Mapping[str, Any], prefix: str) -> dict[str, Array]:
         norm, targets, covered = self.settings["norm"], sums[f"{prefix}targets"], sums[f"{prefix}covered"]

@@ -17,6 +17,9 @@ class OntologyTester(TripleTester):
     `ontology` names the OBO file. The other options are those of `biotester ontology`.
     """
 
+    unit = "target"
+    _result_type = OntologyResult
+
     def __init__(
         self,
         classifier: Any,
@@ -49,9 +52,6 @@ class OntologyTester(TripleTester):
             encoding=encoding,
         )
 
-    def _new_result(self) -> OntologyResult:
-        return OntologyResult(tester=self._name(), unit="target", keep=self.keep)
-
 
 def score_ontology(
     ontology: StrPath,
@@ -67,7 +67,7 @@ def score_ontology(
     files = TripleFile(gold, scored=False, cafa=predictions.cafa, encoding=encoding), predictions
     rules, result = (
         OntologyRules(ontology, encoding=encoding, **options),
-        OntologyResult(tester="OntologyTester", unit="target", keep=keep),
+        OntologyResult(keep=keep),
     )
     rows = files[1].read(rules.ids)  # first, for the gold's format follows from it
     rules.score(result, files[0].read(rules.ids), rows)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from biotester.core.counts import UNLABELLED, Counts, Scores, ratio
 from biotester.core.files import StrPath, write_text
-from biotester.core.result import Keep, Result
+from biotester.core.result import Result
 
 METRICS = ("exact_match", "f1", "precision", "recall")
 
@@ -27,16 +27,14 @@ class QAResult(Result):
     main_metric = "f1"
     adds_up = False
     saved_attributes = ("best",)
+    tester = "QATester"
+    unit = "question"
 
-    def __init__(self, *, tester: str = "QATester", unit: str = "question", keep: Keep = ()) -> None:
-        super().__init__(tester=tester, unit=unit, keep=keep)
-        #: Answers wait here, for the rules depend on all the questions.
-        self.unscored: list[Answered] = []
+    def _prepare(self) -> None:
         self.best: dict[str, float] = {}
 
     def _absorb(self, other: Result) -> None:
         super()._absorb(other)
-        self.unscored += getattr(other, "unscored", ())
         self.best = {}  # a threshold search does not add up
 
     def scores(self, counts: Counts) -> Scores:

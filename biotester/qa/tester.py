@@ -24,6 +24,7 @@ class QATester(Tester):
 
     labeler_method = "discrete_value_array"
     unit = "question"
+    _result_type = QAResult
 
     def __init__(
         self,
@@ -39,23 +40,19 @@ class QATester(Tester):
         super().__init__(classifier, labeler, parser, keep=keep)
         self._rules = Rules(language, na_prob_thresh, no_answer_text)
 
-    def _new_result(self) -> QAResult:
-        return QAResult(tester=self._name(), keep=self.keep)
-
     def _record(self, result: Result, number: int, example: Any, predicted: Any, gold: Any) -> None:
         answer = _answered(str(field(example, "id", number + 1)), gold, predicted, class_name(self.classifier))
         if result.errors is not None:
             answer = answer._replace(
                 question=str(field(example, "question", "")), context=str(field(example, "context", ""))
             )
-        cast(QAResult, result).unscored.append(answer)
+        result.unscored.append(answer)
         result.tallies["version 2"] += getattr(self.parser, "version_2", False)
 
     def _finish(self, result: Result) -> Result:
         self._check_read(result)
-        scored = cast(QAResult, result)
-        answers, scored.unscored = scored.unscored, []
-        score(scored, answers, self._rules, bool(result.tallies["version 2"]), "the classifier")
+        answers, result.unscored = result.unscored, []
+        score(cast(QAResult, result), answers, self._rules, bool(result.tallies["version 2"]), "the classifier")
         return result
 
 

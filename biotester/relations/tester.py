@@ -11,7 +11,7 @@ from biotester.core.counts import UNLABELLED
 from biotester.core.errors import InputError, class_name, plural, show
 from biotester.core.examples import field
 from biotester.core.files import StrPath, atomic_text, display_name
-from biotester.core.interfaces import Labeler, Parser
+from biotester.core.interfaces import Classifier, Labeler, Parser
 from biotester.core.result import Keep, Miss, Result
 from biotester.core.tester import Tester
 from biotester.relations.files import NO_RELATION, SYSTEM_HEADING, EntityPair, read_rows, read_truth, without_markup
@@ -35,6 +35,40 @@ class RelationTrigger(Labeler):
 
     def discrete_value(self, example: Any) -> Any:
         return field(example, "trigger")
+
+
+class StoredRelations(Classifier):
+    """The rows of a system file, in their order."""
+
+    _answers_in_order = True
+
+    def __init__(self, path: StrPath, *, encoding: str | None = None) -> None:
+        self._name = display_name(path)
+        self._rows = read_rows(path, SYSTEM_HEADING, encoding)
+
+    def discrete_value(self, example: Any) -> str:
+        row = next(self._rows, None)
+        if row is None:
+            raise InputError(
+                f"{self._name} ends before {show(example)}. Give one row for each pair, with --- for none."
+            )
+        return _relation_in(row, example, self._name, "the test file")
+
+    @property
+    def notices(self) -> list[str]:
+        if row := next(self._rows, None):
+            raise InputError(f"{self._name}, line {row[0]}: there are more rows than the test file has pairs.")
+        return []
+
+
+def _relation_in(row: tuple[int, list[str]], pair: EntityPair, system_name: str, truth_name: str) -> str:
+    number, cells = row
+    if (cells[0], cells[2]) not in ((pair.entity1, pair.entity2), (pair.entity2, pair.entity1)):
+        raise InputError(
+            f"{system_name}, line {number}: the pair is {show(cells[0])} and {show(cells[2])}, but {truth_name}, "
+            f"line {pair.line} has {show(pair.entity1)} and {show(pair.entity2)}. Rows are paired by position."
+        )
+    return cells[1]
 
 
 class RelationResult(Result):
@@ -128,13 +162,8 @@ def score_relations(
                 f"{system_name} has {plural(sizes[row is not None], 'row')}, but {truth_name} has "
                 f"{sizes[pair is not None]}. Give one row for each, in the same order, with --- for no relation."
             )
-        number, cells = row
-        if (cells[0], cells[2]) not in ((pair.entity1, pair.entity2), (pair.entity2, pair.entity1)):
-            raise InputError(
-                f"{system_name}, line {number}: the pair is {show(cells[0])} and {show(cells[2])}, but {truth_name}, "
-                f"line {pair.line} has {show(pair.entity1)} and {show(pair.entity2)}. Rows are paired by position."
-            )
-        _add(result, pair, cells[1], "" if result.errors is None else f"{truth_name}, line {pair.line}")
+        answer = _relation_in(row, pair, system_name, truth_name)
+        _add(result, pair, answer, "" if result.errors is None else f"{truth_name}, line {pair.line}")
         if not count % _PROGRESS_ROWS:
             progress.advance(_PROGRESS_ROWS, "row")
     if not count:

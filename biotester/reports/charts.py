@@ -33,7 +33,7 @@ class Chart(NamedTuple):
 
 
 def _ticks(highest: float) -> list[float]:
-    if highest <= 1:
+    if not highest or 0.6 < highest <= 1:
         return [0, 0.25, 0.5, 0.75, 1]
     power = 10 ** math.floor(math.log10(highest / 5))
     step = next(power * factor for factor in (1, 2, 5, 10) if power * factor * 5 >= highest)

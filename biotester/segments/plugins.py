@@ -83,6 +83,8 @@ class CoNLLOutputParser(CoNLLParser):
 class TokenLabel(Labeler):
     """A token's `label`."""
 
+    _takes_tokens = True
+
     def discrete_value(self, example: Any) -> str:
         return example.label  # type: ignore[no-any-return]
 

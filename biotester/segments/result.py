@@ -14,9 +14,10 @@ ERROR_KINDS = ("missed", "spurious", "wrong type", "wrong boundary", "wrong type
 
 class SegmentResult(TestDiscrete):
     kind = "segments"
+    tester = "BIOTester"
+    unit = "sentence"
 
-    def __init__(self, *, tester: str = "BIOTester", unit: str = "sentence", keep: Keep = ()) -> None:
-        super().__init__(tester=tester, unit=unit, keep=keep)
+    def _prepare(self) -> None:
         #: The (gold, predicted) types of the errors.
         self.confusion: Counter[tuple[str, str]] = Counter()
         self.add_null(NULL_LABEL)

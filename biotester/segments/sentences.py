@@ -48,7 +48,7 @@ def sentences_of(parser: Any) -> Iterator[Sequence[Any]]:
         raise fault(f"the parser ended, though the last token's next is {show(sentence[-1].next)}")
 
 
-def groups_of(parser: Any) -> Iterator[Sequence[Any]]:
+def groups_of(parser: Any, open_sentences: bool) -> Iterator[Sequence[Any]]:
     """Examples of any kind, each alone unless it is a token linked to the one that follows."""
     if _ready_sentences(parser) and not getattr(parser, "java_name", None):
         yield from examples_of(parser, "_sentences")
@@ -58,6 +58,10 @@ def groups_of(parser: Any) -> Iterator[Sequence[Any]]:
         if group and example is not group[-1].next:
             yield group
             group = []
+        if open_sentences and isinstance(example, list | tuple) and all(isinstance(t, Token) for t in example):
+            link(example)
+            yield list(example)
+            continue
         group.append(example)
         if not isinstance(example, Token) or example.next is None:
             yield group

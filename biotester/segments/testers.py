@@ -5,7 +5,7 @@ from typing import Any, cast
 
 from biotester.core import asking
 from biotester.core.asking import Batch
-from biotester.core.errors import InputError, PluginError, class_name
+from biotester.core.errors import InputError, class_name
 from biotester.core.result import Keep, Result
 from biotester.core.test_discrete import TestDiscrete
 from biotester.core.tester import Tester
@@ -26,19 +26,18 @@ class _TagTester(Tester):
         """Read every example and return the result."""
         # With three Java parts the whole loop runs in the JVM, which also reads the parser.
         loop = getattr(self.parser, "_loop_with", None)
-        native = loop and loop(self.classifier, self.labeler, self._whole_sentences, bool(self.keep - {"units"}))
+        native = loop and loop(
+            self.classifier, self.labeler, self._whole_sentences, self._takes_tokens(), bool(self.keep - {"units"})
+        )
         result = self._count_blocks(native) if native else self._count(self._batches())
         return cast(TestDiscrete, self._finish(result))
 
-    def _refuse_overrides(self) -> None:
-        if type(self).count is not Tester.count or type(self).score is not Tester.score:
-            raise PluginError(
-                f"{class_name(self)} defines count or score, which this tester does not use, for it counts in bulk. "
-                "Derive it from biotester.Tester, or change the labels in a classifier and a labeler."
-            )
+    def _takes_tokens(self) -> bool:
+        """If so, a sentence from the parser is a run of examples rather than one."""
+        return any(getattr(plugin, "_takes_tokens", False) for plugin in (self.classifier, self.labeler))
 
     def _batches(self) -> Iterator[Batch]:
-        units = sentences_of(self.parser) if self._whole_sentences else groups_of(self.parser)
+        units = sentences_of(self.parser) if self._whole_sentences else groups_of(self.parser, self._takes_tokens())
         return asking.batches(units, asking.batch_size(self.classifier))
 
     def _count(self, batches: Iterable[Batch]) -> Result:
@@ -111,6 +110,7 @@ class DiscreteTester(_TagTester):
     """Compares labels example by example. `nulls` are left out of the overall precision and recall."""
 
     _whole_sentences = False
+    _result_type = TestDiscrete
     nulls: Iterable[str] = ()
 
     def __init__(
@@ -122,7 +122,7 @@ class DiscreteTester(_TagTester):
             raise InputError(f"null labels are strings, not {self.nulls}.")
 
     def _new_result(self) -> TestDiscrete:
-        result = TestDiscrete(tester=self._name(), unit=self.unit, keep=self.keep)
+        result = cast(TestDiscrete, super()._new_result())
         for null in self.nulls:
             result.add_null(null)
         return result

@@ -4,10 +4,11 @@ import os
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from biotester.core.examples import field
 from biotester.core.files import StrPath
-from biotester.core.interfaces import Labeler, Parser
+from biotester.core.interfaces import Classifier, Labeler, Parser
 from biotester.triples.reading import TripleFile
-from biotester.triples.table import Ids
+from biotester.triples.table import Ids, short_id
 
 
 class Query(NamedTuple):
@@ -48,3 +49,18 @@ class TrueObjects(Labeler):
 
     def discrete_value_array(self, example: Any) -> Any:
         return example["objects"] if isinstance(example, dict) else example.objects
+
+
+class StoredScores(Classifier):
+    """The scores in a submission, of triples or in CAFA's form. A repeated row keeps its highest."""
+
+    def __init__(self, path: StrPath, *, encoding: str | None = None) -> None:
+        ids, file = Ids(), TripleFile(path, scored=True, cafa=None, encoding=encoding)
+        rows, self.notices = file.read(ids), file.notices
+        self._scores: dict[tuple[str, str], dict[str, float]] = {}
+        for subject, predicate, value, score in zip(*(column.tolist() for column in rows), strict=True):
+            own, name = self._scores.setdefault((ids.names[subject], ids.names[predicate]), {}), ids.names[value]
+            own[name] = max(score, own.get(name, score))
+
+    def scores(self, example: Any) -> dict[str, float]:
+        return self._scores.get((short_id(field(example, "subject")), short_id(field(example, "predicate", ""))), {})

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable
 from itertools import chain
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from biotester.core.errors import InputError, class_name, show
 from biotester.core.examples import field
 from biotester.core.files import StrPath, atomic_text
-from biotester.core.result import Keep, Result
+from biotester.core.result import Result
 from biotester.core.tester import Tester
 from biotester.core.units import Array
 from biotester.triples.table import NO_PREDICATE, Triples
@@ -24,15 +24,6 @@ class _Answered(NamedTuple):
 
 
 class TripleResult(Result):
-    def __init__(self, *, tester: str = "Tester", unit: str = "query", keep: Keep = ()) -> None:
-        super().__init__(tester=tester, unit=unit, keep=keep)
-        #: A live model's answers wait here, for candidates and thresholds depend on all of them.
-        self.unscored: list[_Answered] = []
-
-    def _absorb(self, other: Result) -> None:
-        super()._absorb(other)
-        self.unscored += getattr(other, "unscored", ())
-
     def curves(self) -> dict[str, dict[str, dict[str, list[float]]]]:
         """label -> curve -> axis -> values, with the x axis first."""
         return {}
@@ -76,12 +67,11 @@ class TripleTester(Tester):
         if not np.isfinite(scores).all():
             bad = list(scored.items())[int(np.argmin(np.isfinite(scores)))]
             raise InputError(f"{model} gave {bad[0]!r} the score {bad[1]}, which is no finite number.")
-        cast(TripleResult, result).unscored.append(_Answered(subject, predicate, true, list(scored), scores))
+        result.unscored.append(_Answered(subject, predicate, true, list(scored), scores))
 
     def _finish(self, result: Result) -> Result:
         self._check_read(result)
-        gathered, ids = cast(TripleResult, result), self._rules.ids
-        answers, gathered.unscored = gathered.unscored, []
+        ids, answers, result.unscored = self._rules.ids, result.unscored, []
         if result.predictions is not None:
             result.predictions += answers
         keys = ids.numbers(a.subject for a in answers), ids.numbers(a.predicate for a in answers)

@@ -60,7 +60,8 @@ def test_every_route_as_each_kind_of_visitor(site):
         if method == "post" and "submit" not in path:
             assert member.get(path).status_code == 405
             assert member.session.post(site.url + path).status_code == 403  # without the CSRF token
-    teams = "value = [[t.name, t.submissions.count(), sorted(m.user.email for m in t.memberships.all())] for t in Team.objects.order_by('pk')]"
+    members = "sorted(m.user.email for m in t.memberships.all())"
+    teams = f"value = [[t.name, t.submissions.count(), {members}] for t in Team.objects.order_by('pk')]"
     assert site.evaluate(teams) == [
         ["Name 3", 2, ["guest@example.org", "one@example.org"]],
         ["Other", 1, ["other@example.org"]],

@@ -54,8 +54,9 @@ def test_virtuoso_with_its_row_cap(write, tmp_path):
     write("d.nt", TRIPLES)
     write(
         "virtuoso.ini",
-        f"[Database]\nDatabaseFile = v.db\n[Parameters]\nServerPort = 127.0.0.1:{sql}\nDisableUnixSocket = 1\nDirsAllowed = .\n"
-        f"MaxSortedTopRows = 1000\n[HTTPServer]\nServerPort = 127.0.0.1:{http}\n[SPARQL]\nResultSetMaxRows = 1000\n",
+        f"[Database]\nDatabaseFile = v.db\n[Parameters]\nServerPort = 127.0.0.1:{sql}\nDisableUnixSocket = 1\n"
+        "DirsAllowed = .\nMaxSortedTopRows = 1000\n"
+        f"[HTTPServer]\nServerPort = 127.0.0.1:{http}\n[SPARQL]\nResultSetMaxRows = 1000\n",
     )
     url = f"http://127.0.0.1:{http}/sparql"
     with running([need("virtuoso-t"), "+foreground"], url, tmp_path):

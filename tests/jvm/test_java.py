@@ -30,9 +30,8 @@ def test_a_parser_of_sentences(java, classifier):
 
 
 def test_discrete_tester_in_the_jvm(java):
-    reports = {
-        java("demo.Gold", JAVA[1], parser, NEWS, "--tester", "DiscreteTester").stdout for parser in (JAVA[2], PYTHON[2])
-    }
+    runs = [(JAVA[1], JAVA[2]), (JAVA[1], PYTHON[2]), (JAVA[1], "demo.Sentences"), (PYTHON[1], "demo.Sentences")]
+    reports = {java(JAVA[0], *parts, NEWS, "--tester", "DiscreteTester").stdout for parts in runs}
     assert len(reports) == 1
     assert "B-LOC" in reports.pop()
 

@@ -6,9 +6,9 @@ import pytest
 
 from biotester import (
     CAFAParser,
-    Classifier,
     InputError,
     OntologyTester,
+    StoredScores,
     TrueObjects,
     information_accretion,
     score_ontology,
@@ -122,15 +122,12 @@ def test_cafas_own_lines_triples_and_a_live_model_agree(write):
     triples = (write(path.name, path.read_text().replace("\tEX", "\thas\tEX")) for path in (GOLD, PREDICTIONS))
     assert score_ontology(OBO, *triples).to_dict()["labels"] == {f"has {name}": row for name, row in wanted.items()}
 
-    class Stored(Classifier):
-        def scores(self, query):
-            return {
-                term: float(score)
-                for target, term, score in map(str.split, PREDICTIONS.read_text().splitlines())
-                if target == query.subject
-            }
-
-    assert OntologyTester(Stored(), TrueObjects(), CAFAParser(GOLD), ontology=OBO).test().to_dict()["labels"] == wanted
+    assert (
+        OntologyTester(StoredScores(PREDICTIONS), TrueObjects(), CAFAParser(GOLD), ontology=OBO)
+        .test()
+        .to_dict()["labels"]
+        == wanted
+    )
 
 
 def test_odd_obo_and_skipped_terms(write):

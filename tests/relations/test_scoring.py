@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from biotester import InputError, score_relations
+from biotester import InputError, RelationParser, RelationTester, RelationTrigger, StoredRelations, score_relations
 from tests.support import label_counts
 
 TRUTH = "Entity1\tRelation\tEntity2\tRelational Word\tAnnotated Sentence\n"
@@ -46,7 +46,9 @@ def test_counts_follow_the_definitions(files, seed):
     rows = [
         (*rng.choice([("---", "---"), ("/a", "x"), ("/b", "y")]), rng.choice(["---", "x", "y x"])) for _ in range(60)
     ]
-    result = score_relations(*files(*rows)).to_dict()
+    truth, system = files(*rows)
+    result = score_relations(truth, system).to_dict()
+    assert RelationTester(StoredRelations(system), RelationTrigger(), RelationParser(truth)).test().to_dict() == result
     assert list(result["labels"]) == ["/a", "/b"]
     assert [result["overall"][name] for name in ("gold", "predicted", "correct")] == [
         sum(row[1] != "---" for row in rows),

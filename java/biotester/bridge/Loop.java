@@ -14,6 +14,7 @@ public final class Loop {
   private final Model classifier;
   private final Model labeler;
   private final boolean wholeSentences;
+  private final boolean openVectors;
   private final boolean withWords;
   private final Map<String, Integer> numbers = new HashMap<>();
 
@@ -28,11 +29,13 @@ public final class Loop {
     final List<String> met = new ArrayList<>();
   }
 
-  public Loop(Source source, Model classifier, Model labeler, boolean wholeSentences, boolean withWords) {
+  public Loop(Source source, Model classifier, Model labeler, boolean wholeSentences, boolean openVectors,
+      boolean withWords) {
     this.source = source;
     this.classifier = classifier;
     this.labeler = labeler;
     this.wholeSentences = wholeSentences;
+    this.openVectors = openVectors;
     this.withWords = withWords;
   }
 
@@ -43,7 +46,8 @@ public final class Loop {
       List<Object> words = new ArrayList<>();
       long due = System.nanoTime() + STEP_NANOSECONDS;
       // A chunk for each sentence, so that tokens die young.
-      for (Chunk sentence; step.rows < tokens && source.readInto(sentence = new Chunk(), wholeSentences); ) {
+      for (Chunk sentence; step.rows < tokens
+          && source.readInto(sentence = new Chunk(), wholeSentences, openVectors); ) {
         label(sentence.examples, step);
         if (withWords) {
           sentence.addWordsTo(words);

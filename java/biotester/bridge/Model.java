@@ -111,13 +111,21 @@ public final class Model {
     }
   }
 
-  /** A generated classifier would answer an example of another type with System.exit. */
-  private void checkInput(Object example) throws ReflectiveOperationException {
+  public Job takesTokens() {
+    return new Job(() -> Shape.family(inputType(), "nlp.Word") != null);
+  }
+
+  private Class<?> inputType() throws ReflectiveOperationException {
     Method getter = Classes.method(kind, "getInputType", 0);
     Object name = getter == null ? null : getter.invoke(classifier);
-    Class<?> wanted = name == null ? null : Classes.named(name.toString(), kind.getClassLoader());
+    return name == null ? null : Classes.named(name.toString(), kind.getClassLoader());
+  }
+
+  /** A generated classifier would answer an example of another type with System.exit. */
+  private void checkInput(Object example) throws ReflectiveOperationException {
+    Class<?> wanted = inputType();
     if (wanted != null && !wanted.isInstance(example)) {
-      throw new Failure(kind, "it takes a " + name + " (its getInputType), but the parser gave a "
+      throw new Failure(kind, "it takes a " + wanted.getName() + " (its getInputType), but the parser gave a "
           + example.getClass().getName() + ". Use a parser that returns that type.", null);
     }
     accepted = example.getClass();

@@ -34,7 +34,7 @@ public final class Source {
   public Job read(boolean wholeSentences, int tokens) {
     return new Job(() -> {
       Chunk chunk = new Chunk();
-      while (chunk.examples.size() < tokens && readInto(chunk, wholeSentences)) {
+      while (chunk.examples.size() < tokens && readInto(chunk, wholeSentences, false)) {
         // Nothing is read past an example that is no token, for a parser may reuse that object.
         if (!wholeSentences && !Shape.of(chunk.get(chunk.examples.size() - 1)).isToken) {
           break;
@@ -48,7 +48,7 @@ public final class Source {
    * Adds one sentence, or returns false at the end. Without `wholeSentences` any example will do, and only tokens
    * that follow each other's links are kept together.
    */
-  boolean readInto(Chunk chunk, boolean wholeSentences) throws ReflectiveOperationException {
+  boolean readInto(Chunk chunk, boolean wholeSentences, boolean openVectors) throws ReflectiveOperationException {
     Object example = take();
     if (example == null) {
       return false;
@@ -56,7 +56,7 @@ public final class Source {
     Shape shape = Shape.of(example);
     List<Object> examples = chunk.examples;
     int start = examples.size();
-    if (wholeSentences && shape.isVector) {
+    if ((wholeSentences || openVectors) && shape.isVector) {
       chunk.addChildren(example);
     } else {
       if (wholeSentences && !shape.isToken) {
