@@ -14,8 +14,6 @@ from django.db import transaction
 from biotester.challenge.config import read_toml
 from biotester.challenge.models import Challenge
 from biotester.core.errors import InputError
-from biotester.ontology.accretion import read_weights
-from biotester.ontology.obo import Ontology
 
 _FILES = ("dataset", "ontology", "ia")
 _DEFAULTS = {
@@ -32,10 +30,6 @@ def define(path: Path) -> tuple[Challenge, bool]:
     sources = {name: path.parent / values.pop(name) if values[name] else values.pop(name) for name in (*_FILES, "rdf")}
     if missing := [f"{name} = {source}" for name, source in sources.items() if source and not source.is_file()]:
         raise InputError(f"{path}: {missing[0]} is no file.")
-    if sources["ontology"]:
-        ontology = Ontology(sources["ontology"])
-        if sources["ia"]:
-            read_weights(sources["ia"], ontology, None)
     challenge = Challenge.objects.filter(slug=values["slug"]).first() or Challenge()
     values |= {"is_open": values.pop("open"), "rdf": sources["rdf"] and str(sources["rdf"].absolute())}
     for name, value in values.items():

@@ -1,5 +1,6 @@
 """What the site stores. Large things are files in the data folder, which are written once and never changed."""
 
+import tempfile
 from datetime import datetime
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -53,12 +54,37 @@ class Challenge(models.Model):
             problems["rdf"] = f"{self.rdf} is not the full path of a file on this server."
         if self.family == Family.ONTOLOGY and not self.ontology:
             problems["ontology"] = "Fmax and Smin need an ontology."
-        try:
-            Query(self.query)
-        except InputError as error:
-            problems["query"] = str(error)
+        for name, check in (("query", self._check_query), ("ontology", self._check_ontology)):
+            try:
+                check()
+            except InputError as error:
+                problems[name] = str(error)
         if problems:
             raise ValidationError(problems)
+
+    def _check_query(self) -> None:
+        from biotester.challenge.sparql import check_syntax
+
+        query = Query(self.query)
+        if self.rdf:
+            check_syntax(query)
+
+    def _check_ontology(self) -> None:
+        from biotester.ontology.accretion import read_weights
+        from biotester.ontology.obo import Ontology
+
+        # An upload has no path yet, and the readers want one.
+        with tempfile.TemporaryDirectory() as folder:
+            paths = [Path(folder, Path(file.name or "").name) if file else None for file in (self.ontology, self.ia)]
+            for path, file in zip(paths, (self.ontology, self.ia), strict=True):
+                if path:
+                    path.write_bytes(b"".join(file.chunks()))
+            try:
+                ontology = paths[0] and Ontology(paths[0])
+                if ontology and paths[1]:
+                    read_weights(paths[1], ontology, None)
+            except InputError as error:
+                raise InputError(str(error).replace(f"{folder}/", "")) from error
 
     @property
     def public_endpoint(self) -> str:

@@ -21,22 +21,22 @@ class Query:
         head, brace, body = text[prologue.end() :].partition("{")
         self._prologue = prologue[0]
         # A subquery may not name the dataset, so that moves outside.
-        self._dataset = " ".join(_FROM.findall(head))
+        self.dataset = " ".join(_FROM.findall(head))
         head = _FROM.sub(" ", head)
         self.variables = _variables(head, body)
         self._distinct = f"SELECT DISTINCT {' '.join(self.variables)} WHERE {{ {{ {head}{brace}{body}\n}} }}"
 
     def whole(self) -> str:
-        return f"{self._prologue}SELECT {' '.join(self.variables)} {self._dataset} WHERE {{ {{ {self._distinct} }} }}"
+        return f"{self._prologue}SELECT {' '.join(self.variables)} {self.dataset} WHERE {{ {{ {self._distinct} }} }}"
 
     def count(self) -> str:
-        return f"{self._prologue}SELECT (COUNT(*) AS ?total) {self._dataset} WHERE {{ {{ {self._distinct} }} }}"
+        return f"{self._prologue}SELECT (COUNT(*) AS ?total) {self.dataset} WHERE {{ {{ {self._distinct} }} }}"
 
     def page(self, offset: int, size: int) -> str:
         # Virtuoso refuses ORDER BY beside a large OFFSET, but not inside a subquery.
         names = " ".join(self.variables)
         ordered = f"{{ {{ {self._distinct} ORDER BY {names} }} }}"
-        return f"{self._prologue}SELECT {names} {self._dataset} WHERE {ordered} LIMIT {size} OFFSET {offset}"
+        return f"{self._prologue}SELECT {names} {self.dataset} WHERE {ordered} LIMIT {size} OFFSET {offset}"
 
 
 def _variables(head: str, body: str) -> list[str]:
@@ -48,7 +48,8 @@ def _variables(head: str, body: str) -> list[str]:
             selected.append(token.replace("$", "?"))
         previous = token
     offered = [name.replace("$", "?") for name in re.findall(r"[?$]\w+", body)] if selected == ["*"] else selected
-    names = next((names for names in _USUAL_NAMES if set(names) <= set(offered)), selected)
+    usual = _USUAL_NAMES if selected == ["*"] else _USUAL_NAMES[:1]
+    names = next((names for names in usual if set(names) <= set(offered)), selected)
     if len(names) != 3:
         raise InputError("the query must select three variables, or have ?subject, ?predicate and ?object among them.")
     return names

@@ -33,7 +33,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 INSTALLED_APPS = [
     "biotester.challenge",
     *(f"django.contrib.{app}" for app in ("admin", "auth", "contenttypes", "sessions", "messages", "staticfiles")),
-    *("allauth", "allauth.account", "allauth.socialaccount", "allauth.socialaccount.providers.orcid"),
+    *("allauth", "allauth.account", "allauth.socialaccount"),
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -63,8 +63,9 @@ TEMPLATES = [
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [STATIC]
 WHITENOISE_USE_FINDERS = True  # so there is no collectstatic step
-#: No URL serves this folder; each download has a view that checks who asks.
+#: The organisers' data sets and ontologies. Teams' files are elsewhere.
 MEDIA_ROOT = DATA / "files"
+MEDIA_URL = "/admin/files/"
 DATA_UPLOAD_MAX_NUMBER_FILES = 5
 TIME_ZONE = "UTC"
 USE_I18N = False
@@ -88,6 +89,7 @@ SOCIALACCOUNT_PROVIDERS: dict[str, Any] = {
     "orcid": {"BASE_DOMAIN": "sandbox.orcid.org" if _orcid["sandbox"] else "orcid.org"}
 }
 if _orcid["client_id"]:
+    INSTALLED_APPS.append("allauth.socialaccount.providers.orcid")
     SOCIALACCOUNT_PROVIDERS["orcid"]["APP"] = {
         "client_id": _orcid["client_id"],
         "secret": _orcid["secret"],

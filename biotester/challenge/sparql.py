@@ -5,14 +5,13 @@ import time
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
-from pathlib import Path
 from typing import Any
 
 import pyoxigraph
 import requests
 
 from biotester.challenge.query import Query
-from biotester.core.errors import BiotesterError, show
+from biotester.core.errors import BiotesterError, InputError, show
 from biotester.core.files import plain_suffix, read_chunks
 from biotester.core.version import __version__
 from biotester.triples.table import short_id
@@ -50,6 +49,14 @@ def _relations(rows: Iterable[Iterable[tuple[str, str] | None]]) -> set[Relation
     return relations
 
 
+def check_syntax(query: Query) -> None:
+    """For a local file only, since an endpoint may have prefixes and extensions of its own."""
+    try:
+        pyoxigraph.Store().query(query.whole())
+    except SyntaxError as error:
+        raise InputError(f"the query is not valid SPARQL: {str(error)[:300]}") from error
+
+
 def from_file(path: str, query: Query) -> set[Relation]:
     syntax = pyoxigraph.RdfFormat.from_extension(plain_suffix(path).lstrip(".").replace("owl", "rdf"))
     if syntax is None:
@@ -57,8 +64,8 @@ def from_file(path: str, query: Query) -> set[Relation]:
     kinds = {pyoxigraph.NamedNode: "uri", pyoxigraph.Literal: "literal"}
     try:
         store = pyoxigraph.Store()
-        store.load(b"".join(read_chunks(path)), syntax, base_iri=Path(path).as_uri())
-        solutions: Any = store.query(query.whole())
+        store.load(b"".join(read_chunks(path)), syntax)
+        solutions: Any = store.query(query.whole(), use_default_graph_as_union=not query.dataset)
         return _relations(
             [term and (kinds.get(type(term), "other"), getattr(term, "value", "")) for term in row] for row in solutions
         )

@@ -11,9 +11,9 @@ from django.db import transaction
 from django.utils import timezone
 
 from biotester.challenge.config import data_folder, site_config
-from biotester.challenge.models import Action, Challenge, Submission, Team
-from biotester.core.errors import InputError
-from biotester.core.files import atomic_bytes
+from biotester.challenge.models import Action, Challenge, Family, Submission, Team
+from biotester.core.errors import InputError, plural
+from biotester.core.files import atomic_bytes, read_lines
 from biotester.triples.reading import TripleFile
 from biotester.triples.table import Ids
 
@@ -85,12 +85,13 @@ def submit(
 def _checked(challenge: Challenge, path: Path, name: str) -> tuple[int, list[str]]:
     """Read it as the scorer will."""
     faults: list[str] = []
-    ids, rows, predicates = Ids(), 0, set[int]()
+    ids, rows, predicates, out_of_range = Ids(), 0, set[int](), 0
     try:
         file = TripleFile(path, scored=True, max_bytes=LIMITS["unpacked_megabytes"] << 20)
         file.faults = faults
         for part in file.parts(ids):
             rows += len(part.scores)
+            out_of_range += int(np.count_nonzero((part.scores < 0) | (part.scores > 1)))
             predicates.update(np.unique(part.predicates).tolist())
             if len(ids.names) > MAX_IDS or rows > MAX_ROWS:
                 raise InputError(f"{path} has more than the limit of {MAX_ROWS:,} rows or {MAX_IDS:,} distinct ids.")
@@ -100,10 +101,15 @@ def _checked(challenge: Challenge, path: Path, name: str) -> tuple[int, list[str
         faults.append(str(error).partition(" If the file is not UTF-8")[0])
     if faults:
         raise RefusedError(400, *(fault.replace(str(path), name) for fault in faults))
+    if out_of_range and challenge.family == Family.ONTOLOGY:
+        found = f"{name} has {plural(out_of_range, 'score')} below 0 or above 1"
+        raise RefusedError(400, f"{found}. Fmax tries thresholds between 0 and 1, so scale the scores to lie there.")
     warnings = [notice.replace(str(path), name) for notice in file.notices]
     latest = challenge.latest_release
     if latest and (strange := sorted({ids.names[number] for number in predicates} - set(latest.predicates))):
         warnings.append(
             f"The latest release has no relation of the type {', '.join(strange[:3])[:300]}. Check its spelling."
         )
+    if latest and not any(line in ids for _, line in read_lines(latest.path("candidates.txt.gz"))):
+        warnings.append("No id in this file is an object in any release so far. Check that you use the release's ids.")
     return rows, warnings

@@ -56,6 +56,9 @@ def _update(challenge: Challenge, force: bool, retry: bool, say: Say, complain: 
     evaluations = list(rounds.score_pending(challenge))
     for failed in (evaluation for evaluation in evaluations if evaluation.state == Evaluation.State.FAILED):
         complain(f"{failed} failed: {failed.failure} To run it again: update --retry-failed")
+    notices = (notice for evaluation in evaluations if evaluation.result for notice in evaluation.result["notices"])
+    for notice in dict.fromkeys(notice for notice in notices if "gold row" in notice):  # the organiser's to mend
+        say(f"{slug}: {notice}")
     if scored := sum(evaluation.state == Evaluation.State.SCORED for evaluation in evaluations):
         say(f"{slug}: scored {plural(scored, 'submission')}")
     return is_due or bool(enrolled or evaluations)

@@ -27,5 +27,6 @@ urlpatterns = [
     path("invitations/<int:pk>/decline", teams.decline, name="decline"),
     path("invitations/<int:pk>/withdraw", teams.withdraw, name="withdraw"),
     path("accounts/", include("allauth.urls")),
+    path("admin/files/<path:name>", admin.site.admin_view(public.stored_file), name="stored-file"),
     path("admin/", admin.site.urls),
 ]

@@ -3,6 +3,7 @@
 import dataclasses
 import inspect
 import math
+import re
 from collections import Counter
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -64,11 +65,11 @@ class Report:
         return dataclasses.replace(job, keep=self.keep).run(jobs=self.jobs, cluster=self.cluster)
 
     def marks(self) -> dict[str, float]:
-        marks = {}
+        marks: dict[str, float] = {}
         for text in self.fail_under or ():
             name, _, mark = text.rpartition("=")
             try:
-                marks[name] = float(mark)
+                marks[name] = max(float(mark), marks.get(name, -math.inf))
             except ValueError:
                 name = ""
             if not name or not math.isfinite(marks[name]):
@@ -80,7 +81,8 @@ class Report:
         self.marks()
         values = (item for value in arguments.values() for item in (value if isinstance(value, list) else [value]))
         check_outputs(
-            [self.errors, self.save, self.save_predictions], (value for value in values if isinstance(value, str))
+            [self.errors, self.save, self.save_predictions],
+            (re.sub(r"(?<=\.py):.*", "", value) for value in values if isinstance(value, str)),
         )
         for path in (self.errors, self.save, self.save_predictions):
             if path and Path(path).is_dir() and (path != self.save_predictions or any(Path(path).iterdir())):

@@ -100,6 +100,8 @@ class Job:
         if not isinstance(result, Result):
             raise PluginError(f"{class_name(tester)}.test gave {show(result)}, not a Result such as a TestDiscrete.")
         result.tester = type(tester).__name__ if result.tester == "Tester" else result.tester
+        if isinstance(tester, Tester):
+            tester._sign(result)
         return result
 
     def remarks(self, tester: Tester) -> list[str]:

@@ -1,17 +1,19 @@
 """The Tester, which asks a classifier and a labeler about a parser's examples and counts."""
 
+import inspect
 import json
 import math
 import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, Self
 
 from biotester.core import asking, progress
 from biotester.core.asking import Batch
 from biotester.core.counts import UNLABELLED, Counts, Scores, add_counts, precision_recall_f1, sum_labels
 from biotester.core.errors import InputError, PluginError, blame, class_name, show
 from biotester.core.result import Detail, Keep, Miss, Result, details
+from biotester.core.saved_answers import answer_line, as_json
 from biotester.core.test_discrete import check_label, pair_counts
 
 
@@ -43,7 +45,18 @@ class Tester:
     keep: frozenset[Detail] = frozenset()
     #: What the parser reads, for messages.
     source = ""
+    _own_options: Mapping[str, Any] = {}
+    #: In a worker, how many examples and how many sentences came before the parser's.
+    _passed = 0, 0
     _result_type: type[Result] = Result
+
+    def __new__(cls, *args: Any, **options: Any) -> Self:
+        tester = super().__new__(cls)
+        # A subclass's own keywords may change numbers, so they belong to the signature.
+        built_in = next(kind for kind in cls.__mro__ if kind.__module__.startswith("biotester."))
+        usual = inspect.signature(built_in.__init__).parameters if built_in is not cls else options  # type: ignore[misc]
+        tester._own_options = {name: json.loads(as_json(value)) for name, value in options.items() if name not in usual}
+        return tester
 
     def __init__(self, classifier: Any, labeler: Any, parser: Any, *, keep: Keep = ()) -> None:
         if isinstance(parser, str | os.PathLike):
@@ -80,7 +93,7 @@ class Tester:
     # A run has three steps, so that workers can share out the batches and merge what they counted.
 
     def _batches(self) -> Iterator[Batch]:
-        return asking.batches(asking.examples_of(self.parser), asking.batch_size(self.classifier))
+        return asking.batches(asking.examples_of(self.parser), asking.batch_size(self.classifier), self._passed[0])
 
     def _count(self, batches: Iterable[Batch]) -> Result:
         if type(self)._record is not Tester._record:
@@ -130,13 +143,13 @@ class Tester:
         except Exception as error:
             blame(self, f"on {self._place(number, example)}", error)
         if result.units is not None:
-            result.units.append(counts, _json(gold))
-        if result.errors is not None and predicted != gold:
+            result.units.append(counts, as_json(gold))
+        if result.errors is not None and _is_error(counts, predicted, gold):
             label = next((label for label in (gold, *counts) if isinstance(label, str) and label in counts), UNLABELLED)
             place = f"{self.unit} {number + 1}"
             result.errors.append(Miss(place, "wrong", label, str(gold), str(predicted), text=str(example)[:1000]))
         if result.predictions is not None:
-            result.predictions.append(_json({"gold": gold, "predicted": predicted}) + "\n")
+            result.predictions.append(answer_line(predicted, gold))
 
     def _refuse_overrides(self) -> None:
         """For the built-in testers, which would otherwise pass over these two methods in silence."""
@@ -163,6 +176,11 @@ class Tester:
             where = f" in {source}" if (source := self._source()) else ""
             raise InputError(f"{class_name(self.parser)} found no examples{where}. There is nothing to score.")
         result.remarks += self._plugin_notices()
+        self._sign(result)
+
+    def _sign(self, result: Result) -> None:
+        if self._own_options:
+            result.settings["options"] = dict(sorted(self._own_options.items()))
 
     def _plugin_notices(self) -> list[str]:
         plugins = self.parser, self.labeler, self.classifier
@@ -178,10 +196,8 @@ def _by_label(counts: Mapping[str, Any]) -> Counts:
     return rows
 
 
-def _json(value: Any) -> str:
-    def plain(other: Any) -> Any:
-        if isinstance(other, set | frozenset):
-            return sorted(other, key=repr)
-        return other.tolist() if hasattr(other, "tolist") else getattr(other, "__dict__", None) or str(other)
-
-    return json.dumps(value, default=plain, ensure_ascii=False, skipkeys=True)
+def _is_error(counts: Counts, predicted: Any, gold: Any) -> bool:
+    total = sum_labels(counts)
+    if total.keys() & {"gold", "predicted"}:
+        return not total.get("gold", 0) == total.get("predicted", 0) == total.get("correct", 0)
+    return as_json(predicted) != as_json(gold)

@@ -50,17 +50,19 @@ def _share(job: Job, index: int, count: int) -> Iterator[tuple[str, Any]]:
         )
     parser, whole = tester.parser, replaces_test(tester)
     batches = asking.batches(_linked_runs(parser), asking.batch_size(tester.classifier)) if whole else tester._batches()
-    order = 0
+    order = examples = 0
     for number, batch in enumerate(batches):
         units = iter(batch.units)
         first = next(units)
         # Addresses differ from process to process, but the rest of an example's text should not.
         order = zlib.crc32(re.sub(r"0x[0-9a-fA-F]+", "", show(first, 500)).encode(errors="replace"), order)
-        if number % count != index:
-            continue
         units = asking.starting_with(first, units)
         if whole:
-            tester.parser = _Listed(tester.source, [example for run in units for example in run])
+            listed = [example for run in units for example in run]
+            tester.parser, tester._passed = _Listed(tester.source, listed), (examples, batch.start)
+            examples += len(listed)
+        if number % count != index:
+            continue
         part = job.tested(tester) if whole else tester._count([Batch(batch.start, units)])
         if whole and not part.adds_up:
             raise InputError(

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial, reduce
 from itertools import accumulate, compress
-from operator import ne
+from operator import add, ne
 from typing import Any
 
 from biotester.core.counts import UNLABELLED
@@ -102,9 +103,11 @@ def _count(result: QAResult, answers: list[Answered], matches: list[Match], vers
     if version_2:
         groups |= {"HasAns": [bool(a.golds) for a in answers], "NoAns": [not a.golds for a in answers]}
     columns = {"total": [1] * len(answers), **dict(zip(METRICS, zip(*matches, strict=True), strict=True))}
+    # From Python 3.12, sum() rounds otherwise than a loop; the 2.0 script uses the one, and the others the other.
+    total: Any = sum if version_2 else partial(reduce, add)
     for label, chosen in groups.items():
         if any(chosen):
-            result.counts[label] = {name: sum(compress(column, chosen)) for name, column in columns.items()}
+            result.counts[label] = {name: total(compress(column, chosen)) for name, column in columns.items()}
             for name, column in columns.items() if result.units is not None else ():
                 units: Any = result.units
                 units.put(label, name, list(compress(range(len(answers)), chosen)), list(compress(column, chosen)))

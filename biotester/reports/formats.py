@@ -42,7 +42,11 @@ def intervals_by_row(rows: Rows, intervals: Intervals | None) -> list[dict[str, 
     """For each row under the heading; the last is `overall`."""
     if intervals is None:
         return [{} for _ in rows[1:]]
-    return [*(intervals.labels.get(row[0], {}) for row in rows[1:-1]), intervals.overall]
+    groups: dict[str, dict[str, list[float]]] = {}
+    for dotted, interval in intervals.overall.items():
+        group, _, name = dotted.rpartition(".")
+        groups.setdefault(group, {})[name] = interval
+    return [*(intervals.labels.get(row[0], groups.get(row[0], {})) for row in rows[1:-1]), intervals.overall]
 
 
 def _with_intervals(rows: Rows, intervals: Intervals | None, own_columns: bool) -> Rows:

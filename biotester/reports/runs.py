@@ -9,7 +9,9 @@ import numpy as np
 
 from biotester.core.errors import BiotesterError, InputError
 from biotester.core.files import StrPath, atomic_bytes
+from biotester.core.interfaces import Classifier, Parser
 from biotester.core.job import find_tester
+from biotester.core.loading import build
 from biotester.core.result import Result
 from biotester.core.units import UnitCounts
 from biotester.core.version import __version__
@@ -88,7 +90,7 @@ def load_run(path: StrPath, *, tester: Any = None) -> Result:
                 )
             result = _restored(header, archive, sizes)
         if header["own_score"]:
-            result.scorer = _own_scorer(tester, header["tester"], path)
+            result.scorer = _own_scorer(tester, result, path)
         result.scores(result.counts)
     except BiotesterError:
         raise
@@ -126,11 +128,13 @@ def _restored(header: dict[str, Any], archive: zipfile.ZipFile, sizes: dict[str,
     return result
 
 
-def _own_scorer(tester: Any, name: str, path: StrPath) -> Any:
+def _own_scorer(tester: Any, result: Result, path: StrPath) -> Any:
+    name = result.tester
     if tester is None:
         raise InputError(f"{path} was scored by {name}, which has its own score(). Name that class with --tester.")
     kind = find_tester(tester) if isinstance(tester, str | type) else type(tester)
     if kind.__name__ != name:
         raise InputError(f"{path} was scored by {name}, not by {kind.__name__}. Check --tester.")
-    # Scores are a function of counts alone, so the tester needs no plug-ins.
-    return (tester if isinstance(tester, kind) else object.__new__(kind))._checked_score
+    if not isinstance(tester, kind):  # scores are a function of counts alone, so it needs no real plug-ins
+        tester = build(name, kind, [Classifier(), Classifier(), Parser()], result.settings.get("options"))
+    return tester._checked_score

@@ -5,7 +5,7 @@ from collections import Counter
 from biotester.core.counts import UNLABELLED, Counts, Scores, precision_recall_f1, ratio
 from biotester.core.errors import plural
 from biotester.core.result import Keep, Miss, Result
-from biotester.core.table import text_table
+from biotester.core.table import Rows, text_table
 from biotester.core.test_discrete import TestDiscrete
 from biotester.segments.tags import NULL_LABEL, TYPE_NAMED_O, TagSet
 
@@ -58,6 +58,11 @@ class SegmentResult(TestDiscrete):
 
     def _confused(self, errors: list[Miss]) -> Counter[tuple[str, str]]:
         return self.confusion.copy()
+
+    def rows(self) -> Rows:
+        *rows, overall = super().rows()
+        match = self.scores(self.counts).get("match", {})
+        return [*rows, *([f"match.{name}", *(row[key] for key in rows[0][1:])] for name, row in match.items()), overall]
 
     def to_text(self) -> str:
         match = self.scores(self.counts).get("match")

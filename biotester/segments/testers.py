@@ -38,7 +38,7 @@ class _TagTester(Tester):
 
     def _batches(self) -> Iterator[Batch]:
         units = sentences_of(self.parser) if self._whole_sentences else groups_of(self.parser, self._takes_tokens())
-        return asking.batches(units, asking.batch_size(self.classifier))
+        return asking.batches(units, asking.batch_size(self.classifier), self._passed[1])
 
     def _count(self, batches: Iterable[Batch]) -> Result:
         plugins = self.classifier, self.labeler

@@ -176,7 +176,7 @@ class TripleFile:
                 continue
             if not self._started:
                 self._started = True
-                if _CAFA_HEADING.match(line) if self.cafa else _is_heading(cells):
+                if _CAFA_HEADING.match(line) if self.cafa else _is_heading(cells, self._scored):
                     continue
             if len(cells) < width or not all(map(str.strip, cells[:width])):
                 found = f"found {plural(sum(bool(cell.strip()) for cell in cells[:width]), 'column')} in {show(line)}"
@@ -194,8 +194,9 @@ class TripleFile:
         return columns + ([np.array(scores, np.float64)] if self._scored else [])
 
 
-def _is_heading(cells: list[str]) -> bool:
-    return [cell.strip().lower() for cell in cells[:3]] in _HEADINGS
+def _is_heading(cells: list[str], scored: bool) -> bool:
+    names = [cell.strip().lower() for cell in cells[:4]]
+    return names[:3] in _HEADINGS or (scored and names[3:] == ["score"])
 
 
 def _looks_like_cafa(block: bytes) -> bool:

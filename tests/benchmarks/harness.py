@@ -54,7 +54,7 @@ def measure(*commands, stdin=os.devnull, runs=RUNS):
 
 
 def row(job, ours, peer_name=None, peer=None):
-    beside = f"{peer_name}: {peer} | {peer.seconds / ours.seconds:.1f}" if peer else " |"
+    beside = f"{peer_name}: {peer} | {peer.seconds / ours.seconds:.2f}" if peer else " |"
     print(f"| {job} | {ours} | {beside} |", flush=True)
 
 

@@ -17,6 +17,7 @@ ROUTES = {
     "home": ("get", "/", PUBLIC),
     "challenge": ("get", "/challenges/c/", PUBLIC),
     "dataset": ("get", "/challenges/c/dataset", PUBLIC),
+    "stored-file": ("get", "/admin/files/datasets/knowledge.nt", (SIGN_IN, 403, 403, 403)),
     "release-file": ("get", "/challenges/c/releases/1/new.tsv.gz", PUBLIC),
     "leaderboard": ("get", "/challenges/c/leaderboard/", PUBLIC),
     "leaderboard-api": ("get", "/api/challenges/c/leaderboard", PUBLIC),

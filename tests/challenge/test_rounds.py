@@ -109,6 +109,7 @@ def test_an_ontology_challenge(site):
     member.upload(
         gzip.compress(tsv([(f"{EX}s", f"{EX}has", "EX:06", 0.5), (f"{EX}s", f"{EX}has", "EX:04", 0.5)]).encode())
     )
+    assert "below 0 or above 1" in member.upload(packed(("s", "has", "o", 90))).text
     for terms in (["03"], ["03", "02"], ["03", "06"]):
         site.rdf.write_text(
             "".join(f"<{EX}s> <{EX}has> <http://purl.obolibrary.org/obo/EX_{term}> .\n" for term in terms)
@@ -151,6 +152,8 @@ def test_an_organisers_mistakes_are_named(tmp_path, write):
     wrong = write("c.toml", 'slug = "c"\ntitle = "t"\nquery = "ASK {}"\ninterval = "often"\nfamily = "ontology"')
     said = site.run("define", wrong, status=2)
     assert all(word in said for word in ("must be a SELECT", "interval:", "endpoint:", "need an ontology"))
+    write("c.toml", wrong.read_text() + '\nontology = "c.toml"')
+    assert "no live [Term]" in site.run("define", wrong, status=2)
     assert "Did you mean endpoint" in site.run("define", write("d.toml", 'endpont = "x"'), status=2)
     assert "no site's data folder" in site.run("update", "--data", tmp_path / "absent", status=2)
     assert "public `url`" in site.run("serve", "--host", "example.org", status=2)

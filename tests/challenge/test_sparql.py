@@ -137,3 +137,13 @@ def test_a_local_file(write):
         sparql.from_file(str(write("b.nt", TRIPLES[:-9])), query)
     with pytest.raises(InputError, match="three variables"):
         Query("SELECT ?a ?b { ?a ?b ?c }")
+
+
+def test_variables_keep_their_order_and_all_graphs_are_read(write):
+    quads = str(write("a.nq", "<x:a> <x:p> <x:b> .\n<x:c> <x:p> <x:d> <x:graph> .\n"))
+    assert sparql.from_file(quads, Query("SELECT ?o ?p ?s { ?s ?p ?o }")) == {
+        ("x:b", "x:p", "x:a"),
+        ("x:d", "x:p", "x:c"),
+    }
+    with pytest.raises(InputError, match="not valid SPARQL"):
+        sparql.check_syntax(Query("SELECT ?s ?p ?o { ?s foo:bar ?o"))

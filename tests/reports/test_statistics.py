@@ -136,3 +136,52 @@ def test_marks_name_any_score_as_a_fraction():
         b.shortfalls(result, {"f1": 90})
     with pytest.raises(b.InputError, match="Did you mean recall"):
         b.shortfalls(result, {"recal": 0.9})
+
+
+class Near(b.Tester):
+    def __init__(self, *plugins, tolerance=0, keep=()):
+        super().__init__(*plugins, keep=keep)
+        self.tolerance = tolerance
+
+    def count(self, example, predicted, gold):
+        return {
+            "gold": 1,
+            "predicted": 1,
+            "correct": type(predicted) is tuple and abs(predicted[0] - gold[0]) <= self.tolerance,
+        }
+
+    def score(self, counts):
+        return {"tolerance": self.tolerance, "share": counts["correct"] / counts["gold"]}
+
+
+class Shifted(b.Classifier):
+    def __init__(self, most):
+        self.most = most
+
+    def discrete_value(self, number):
+        return (number + number % (self.most + 1),)
+
+
+def test_an_own_testers_options_and_answers_survive_saving(tmp_path):
+    def run(model, tolerance):
+        return Near(model, Shifted(0), range(9), tolerance=tolerance, keep=["units", "errors", "predictions"]).test()
+
+    loose = run(Shifted(2), 1)
+    assert loose.signature.endswith('options:{"tolerance": 1}')
+    assert len(loose.errors) == 3
+    with pytest.raises(b.InputError, match="different rules"):
+        b.compare(loose, run(Shifted(2), 0))
+    b.save_run(loose, tmp_path / "run")
+    loose.save_predictions(tmp_path / "answers")
+    assert (
+        b.load_run(tmp_path / "run", tester=Near).to_dict()
+        == run(b.SavedAnswers(tmp_path / "answers"), 1).to_dict()
+        == loose.to_dict()
+    )
+
+
+def test_every_mark_counts_and_match_scores_reach_the_tables(cli):
+    done = cli(
+        "conll", TAGGED, "--match", "--format", "csv", "--fail-under", "f1=0.9", "--fail-under", "f1=0.1", status=1
+    )
+    assert "\nmatch.partial,13,14,11.5," in done.stdout

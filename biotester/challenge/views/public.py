@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from django.core.files.storage import default_storage
+from django.db.models import Q
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
@@ -44,6 +46,14 @@ def dataset(request: HttpRequest, slug: str) -> FileResponse:
     if not stored:
         raise Http404
     return FileResponse(stored.open("rb"), as_attachment=True)
+
+
+@require_safe
+def stored_file(request: HttpRequest, name: str) -> Any:
+    """What the admin pages link to; the URL requires an organiser."""
+    if not Challenge.objects.filter(Q(dataset=name) | Q(ontology=name) | Q(ia=name)).exists():
+        raise Http404
+    return FileResponse(default_storage.open(name), as_attachment=True)
 
 
 @require_safe
