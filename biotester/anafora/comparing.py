@@ -9,6 +9,7 @@ from biotester.anafora.overlap import Overlap
 from biotester.anafora.rows import Item, Nodes, Row, Taken, rows_of
 from biotester.anafora.selection import ANY, Selection
 
+_NONE = Taken([], [], [])
 SIDES = ("reference", "predicted")
 
 
@@ -22,15 +23,25 @@ class Counted(NamedTuple):
 
 class Comparison:
     def __init__(
-        self, gold: Annotations, predicted: Annotations, selection: Selection, overlap: bool, closure: bool
+        self,
+        gold: Annotations,
+        predicted: Annotations,
+        selection: Selection,
+        overlap: bool,
+        closure: bool,
+        with_misses: bool,
     ) -> None:
         self._nodes = Nodes()
         self._overlap = Overlap(self._nodes) if overlap else None
-        self._owners: dict[int, dict[Item, Annotation]] = {}
+        self._owners: dict[int, tuple[dict[Item, Annotation], list[Item]]] = {}
         self.invalid: dict[str, None] = {}
         self.contradictory: set[str] = set()
         count = self._closed if closure else self._overlapping if overlap else self._exact
-        self.rows = [count(row) for row in rows_of(gold, predicted, selection, self._nodes, overlap)]
+        counted = map(count, rows_of(gold, predicted, selection, self._nodes, overlap))
+        # Letting each row's items go at once keeps the work in the processor's cache.
+        self.rows = list(
+            counted if with_misses else (Counted(Row(c.row.name, _NONE, _NONE), c.counts, list) for c in counted)
+        )
 
     def broadest(self) -> list[Counted]:
         """The rows that make up the overall score: `*`, or else those that are part of no other."""
@@ -45,9 +56,10 @@ class Comparison:
             yield sorted(found, key=lambda miss: miss[0])
 
     def _owner(self, side: Taken, item: Item) -> Annotation:
-        if id(side.all_items) not in self._owners:
-            self._owners[id(side.all_items)] = dict(zip(side.all_items[::-1], side.annotations[::-1], strict=True))
-        return self._owners[id(side.all_items)][item]
+        if id(side.all_items) not in self._owners:  # the list is kept too, or another could take its id
+            owners = dict(zip(side.all_items[::-1], side.annotations[::-1], strict=True))
+            self._owners[id(side.all_items)] = owners, side.all_items
+        return self._owners[id(side.all_items)][0][item]
 
     def _exact(self, row: Row) -> Counted:
         gold, predicted = set(row.gold.items), set(row.predicted.items)

@@ -101,7 +101,12 @@ class AnaforaTester(Tester):
     ) -> Comparison:
         rules = self._rules
         comparison = Comparison(
-            gold, predicted, self._selection, bool(rules["overlap"]), bool(rules["temporal_closure"])
+            gold,
+            predicted,
+            self._selection,
+            bool(rules["overlap"]),
+            bool(rules["temporal_closure"]),
+            self._verbose or result.errors is not None,
         )
         result.remarks += [f"{name}: invalid relation for temporal closure {link}" for link in comparison.invalid]
         if comparison.contradictory:

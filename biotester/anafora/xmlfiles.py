@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from operator import attrgetter
 from typing import Any
 
@@ -11,6 +12,8 @@ from biotester.anafora.annotation import NO_SPAN, Annotation, Annotations, Fragm
 from biotester.core.errors import InputError, show
 
 MAX_FILE_BYTES = 256 << 20
+_MAX_SEEN = 2000
+_SEEN_PROPERTIES: dict[bytes, dict[str, Any]] = {}
 _TAG_AND_TEXT = attrgetter("tag", "text")
 
 
@@ -69,12 +72,27 @@ def _annotations(root: Any, path: str) -> Annotations:
             raise InputError(f"annotation {which} has no <{'type' if identifier else 'id'}>")
         if identifier in by_id:
             raise InputError(f"duplicate id: {identifier}")
-        annotation.id, annotation.type = identifier, kind
-        annotation.properties = {} if properties is None else dict(map(_TAG_AND_TEXT, properties))
+        annotation.id, annotation.type = identifier, sys.intern(kind)
+        annotation.properties = {} if properties is None else _properties(properties, annotation.spans is not None)
         by_id[identifier] = annotation
     annotations = Annotations(by_id.values(), path)
     annotations.resolve(by_id)
     return annotations
+
+
+def _properties(element: Any, repeats: bool) -> dict[str, Any]:
+    """Entities' properties repeat, so each combination is read once and its strings are shared."""
+    if not repeats:
+        return dict(map(_TAG_AND_TEXT, element))
+    key = etree.tostring(element, with_tail=False)
+    known = _SEEN_PROPERTIES.get(key)
+    if known is None:
+        if len(_SEEN_PROPERTIES) >= _MAX_SEEN:
+            _SEEN_PROPERTIES.clear()
+        known = {sys.intern(child.tag): child.text and sys.intern(child.text) for child in element}
+        if len(key) <= _MAX_SEEN:
+            _SEEN_PROPERTIES[key] = known
+    return known.copy()
 
 
 def _spans(text: str, identifier: str | None) -> Fragments:

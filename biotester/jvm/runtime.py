@@ -36,7 +36,7 @@ def start(entries: Sequence[Path], options: Sequence[str]) -> None:
     jpype.config.destroy_jvm = False  # or a plug-in's thread would keep the process alive
     try:
         # -Xrs and `interrupt` leave signals to Python. LBJ reads files in the default charset.
-        flags = ["-Xrs", "-Dfile.encoding=UTF-8", *options]
+        flags = ["-Xrs", "-Dfile.encoding=UTF-8", *_collector_flags(options), *options]
         jpype.startJVM(*flags, jvmpath=library, classpath=[str(path) for path in (_BRIDGE, *entries)], interrupt=True)
     except (RuntimeError, OSError, TypeError) as error:
         advice = f"Check the JVM options: {' '.join(options)}" if options else "Java 11 or later is needed"
@@ -48,6 +48,12 @@ def start(entries: Sequence[Path], options: Sequence[str]) -> None:
     charset = str(system.getProperty("file.encoding"))
     if not jpype.JClass("java.nio.charset.Charset").isSupported(charset):  # Java would go on with another
         raise PluginError(f"Java does not know the encoding {charset}. Convert the file to UTF-8.")
+
+
+def _collector_flags(options: Sequence[str]) -> list[str]:
+    """Tokens die young, so a small nursery and one collector thread are quickest. Any -X flag of the user's wins."""
+    given = " ".join([*options, os.environ.get("JAVA_TOOL_OPTIONS", ""), os.environ.get("_JAVA_OPTIONS", "")])
+    return [] if "-X" in given else ["-XX:+UseSerialGC", "-Xmn32m"]
 
 
 def _stop_reference_queue() -> None:

@@ -1,3 +1,4 @@
+import contextlib
 import os
 import shutil
 import subprocess
@@ -71,7 +72,8 @@ def stub():
                 }.items():
                     self.send_header(*header)
                 self.end_headers()
-                self.wfile.write(body.encode())
+                with contextlib.suppress(ConnectionError):  # a client that timed out
+                    self.wfile.write(body.encode())
 
             do_GET = do_POST = respond
 
