@@ -126,6 +126,8 @@ class AnaforaReference(Labeler):
 class AnaforaPredictions(Classifier):
     """The annotations stored for a document under another directory."""
 
+    batch_size = 4  # small, so that workers get even shares
+
     def __init__(self, directory: StrPath) -> None:
         self._directory = existing_folder(directory)
 

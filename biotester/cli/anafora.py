@@ -1,5 +1,8 @@
 """biotester anafora evaluate | validate"""
 
+import os
+from itertools import accumulate
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -15,6 +18,9 @@ from biotester.core.result import Result
 
 app = console.new_app("Evaluate and validate Anafora XML, with the flags of anaforatools.")
 Regex = Annotated[str, Option("--xml-name-regex", "-x", metavar="REGEX", help="Which file names hold annotations.")]
+#: Past this much XML, further processes repay their start.
+_LARGE_BYTES = 6 << 20
+_MOST_JOBS = 4
 _LIST_FLAGS = {"-i": "--include", "--include": "--include", "-e": "--exclude", "--exclude": "--exclude"}
 
 
@@ -88,7 +94,15 @@ def evaluate(
         parser_args=[xml_name_regex, text or ""],
         encoding=encoding,
     )
+    if report.jobs is None and not report.cluster and _is_large(reference):
+        report.jobs = min(os.cpu_count() or 1, _MOST_JOBS)
     return report.run(job)
+
+
+def _is_large(folder: str) -> bool:
+    paths = (Path(parent, name) for parent, _, names in os.walk(folder) for name in names)
+    sizes = (path.stat().st_size for path in paths if path.suffix == ".xml" and path.is_file())
+    return any(total > _LARGE_BYTES for total in accumulate(sizes))
 
 
 @app.command(cls=_LikeArgparse)

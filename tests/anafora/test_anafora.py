@@ -190,3 +190,15 @@ def test_stored_annotations_can_be_edited_before_they_are_scored():
 
     result = AnaforaTester(Reversed(), AnaforaReference(), AnaforaParser(HERE / "reference")).test()
     assert result.counts["TLINK:Type"] == {"gold": 4, "predicted": 4, "correct": 0}
+
+
+def test_a_large_corpus_is_shared_out_with_the_same_output(cli, write):
+    for number in range(9):
+        write(f"r/d{number}/d{number}.xml", data(entity("a", properties=f"<p>{number}</p>")) + " " * (1 << 20))
+        write(f"p/d{number or ''}/d{number}.xml", data(entity("a", properties="<p>3</p>")))
+    shared, alone = (
+        cli("anafora", "evaluate", "-r", "r", "-p", "p", "--per-document", "--verbose", *jobs)
+        for jobs in ((), ("--jobs", 1))
+    )
+    assert (shared.stdout, shared.stderr) == (alone.stdout, alone.stderr)
+    assert "d0: no predicted file" in shared.stderr
