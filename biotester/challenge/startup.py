@@ -33,12 +33,13 @@ def open_site(folder: str, database: str | None = None, *, create: bool = False)
     os.umask(0o077)  # the folder holds the key, the accounts and the teams' files
     data.mkdir(parents=True, exist_ok=True)
     with FileLock(data / "start.lock"):
-        _check_database(data, bool(site_config()["database"]))
+        is_postgresql = bool(site_config()["database"])
+        _check_database(data, is_postgresql)
         if not (data / "secret.key").exists():
             write_text(data / "secret.key", secrets.token_urlsafe(50) + "\n")
         django.setup()
         _migrate()
-        if site_config()["database"]:
+        if is_postgresql:
             (data / "uses-postgresql").touch()
 
 

@@ -4,7 +4,7 @@ import os
 import signal
 import sys
 import tempfile
-from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -24,11 +24,10 @@ _NEEDED = ("django", "allauth", "waitress", "whitenoise", "pyoxigraph", "fileloc
 
 
 def _open(data: str, database: str | None, create: bool = False) -> Any:
-    from importlib.util import find_spec
-
     if not all(map(find_spec, _NEEDED)):
         raise missing_extra("The challenge site", "challenge")
-    startup = import_module("biotester.challenge.startup")
+    from biotester.challenge import startup
+
     startup.open_site(data, database, create=create)
     return startup
 

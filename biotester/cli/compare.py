@@ -5,9 +5,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 from biotester.cli import console
-from biotester.cli.reporting import Debug, check_format
+from biotester.cli.reporting import Debug
 from biotester.reports.comparison import compare
-from biotester.reports.formats import FORMATS, render
+from biotester.reports.formats import FORMATS, check_format, render
 
 app = console.new_app()
 
@@ -24,7 +24,7 @@ def compare_runs(
 ) -> None:
     """Test each run against the first, by paired approximate randomisation with Holm's correction."""
     with console.running(debug) as write:
-        check_format(format.lower(), FORMATS)
+        check_format(format.lower())
         with console.showing_progress():
             comparison = compare(*runs, metric=metric, resamples=resamples, seed=seed, tester=tester)
         for notice in comparison.notices:

@@ -16,7 +16,7 @@ from biotester.core.errors import InputError, plural
 from biotester.core.files import check_outputs
 from biotester.core.job import Job
 from biotester.core.result import Detail, Result
-from biotester.reports.formats import FORMATS, interval_table, render
+from biotester.reports.formats import FORMATS, check_format, interval_table, render
 
 Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="The input's encoding, if it is not UTF-8.")]
 Debug = Annotated[bool, typer.Option("--debug", help="Show the traceback of an error.")]
@@ -137,11 +137,6 @@ def _format_option(formats: Any) -> Any:
     return Annotated[str, _option("--format", f"One of {', '.join(formats)}.", "NAME")]
 
 
-def check_format(name: str, formats: Any) -> None:
-    if name not in formats:
-        raise InputError(f"--format {name} is not one of {', '.join(formats)}.")
-
-
 def scoring(
     formats: Mapping[str, Renderer] | None = None, notice: str = "notice: ", live: bool = False
 ) -> Callable[[Callable[..., Result]], Callable[..., None]]:
@@ -157,7 +152,7 @@ def scoring(
         def command(**arguments: Any) -> None:
             report = Report(**{name: arguments.pop(name) for name in shared})
             with console.running(report.debug) as write:
-                check_format(report.format, [*FORMATS, *own])
+                check_format(report.format, own)
                 report.check(arguments)
                 with console.showing_progress():
                     result = score(report=report, **arguments)

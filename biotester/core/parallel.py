@@ -55,7 +55,8 @@ def run_shared(job: Job, jobs: int | None, cluster: str | None) -> Result:
     if total is None:  # the tester says what an empty input means
         return job.run()
     total.remarks += [remark for _, _, remarks in ends for remark in remarks]
-    if ends[0][1]:
+    _, replaces_test, _ = ends[0]
+    if replaces_test:  # then each part is finished already
         return total
     # The last step needs the tester's options, but no model.
     return job.tester_of(Classifier(), Classifier(), Parser(job.testfile))._finish(total)

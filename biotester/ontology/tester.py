@@ -64,12 +64,10 @@ def score_ontology(
 ) -> Result:
     """Score stored files, as `biotester ontology` does. `options` are OntologyTester's."""
     predictions = TripleFile(submission, scored=True, cafa=None, encoding=encoding)
-    files = TripleFile(gold, scored=False, cafa=predictions.cafa, encoding=encoding), predictions
-    rules, result = (
-        OntologyRules(ontology, encoding=encoding, **options),
-        OntologyResult(keep=keep),
-    )
-    rows = files[1].read(rules.ids)  # first, for the gold's format follows from it
-    rules.score(result, files[0].read(rules.ids), rows)
-    result.remarks += [notice for file in files for notice in file.notices]
+    truth = TripleFile(gold, scored=False, cafa=predictions.cafa, encoding=encoding)
+    rules = OntologyRules(ontology, encoding=encoding, **options)
+    result = OntologyResult(keep=keep)
+    rows = predictions.read(rules.ids)
+    rules.score(result, truth.read(rules.ids), rows)
+    result.remarks += [*truth.notices, *predictions.notices]
     return result

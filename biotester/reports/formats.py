@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from biotester.core.counts import Scores
@@ -15,6 +16,12 @@ if TYPE_CHECKING:
     from biotester.reports.comparison import Comparison
 
 FORMATS = ("text", "json", "html", "markdown", "csv", "latex")
+
+
+def check_format(name: str, own: Iterable[str] = ()) -> None:
+    """`own` are a command's further formats."""
+    if name not in (formats := [*FORMATS, *own]):
+        raise InputError(f"--format {name} is not one of {', '.join(formats)}.")
 
 
 def as_dict(result: Result | Comparison, intervals: Intervals | None) -> Scores:
@@ -91,8 +98,7 @@ _OFFICIAL_NAMES = ("exact", "exact_match"), ("exact_match", "exact_match"), ("f1
 
 def render(result: Result | Comparison, format: str = "text", *, intervals: Intervals | None = None) -> str:
     """The report as text, json, html, markdown, csv or latex, with any intervals."""
-    if format not in FORMATS:
-        raise InputError(f"--format {format} is not one of {', '.join(FORMATS)}.")
+    check_format(format)
     if format == "text":
         return _text(result, intervals)
     if format == "json":
