@@ -9,6 +9,12 @@ import pytest
 from tests.support import FIXTURES, ROOT, need
 
 
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"site", "cluster"} & set(item.fixturenames):  # these start servers
+            item.add_marker("slow")
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
     """In CI nothing may be skipped but the opt-in tests."""

@@ -5,18 +5,26 @@ from pathlib import Path
 
 import pytest
 
+from biotester.relations.wordnet import DEBIAN_FOLDER
+
 ROOT = Path(__file__).resolve().parent.parent
 FIXTURES = ROOT / "fixtures"
 NEWS = FIXTURES / "segments" / "news.conll"
 TAGGED = FIXTURES / "segments" / "news-tagged.conll"
 NAMES = f"{FIXTURES}/segments/taggers.py:Names"
 STORED = ("biotester.StoredPrediction", "biotester.TokenLabel", "biotester.CoNLLOutputParser")
+DEBIAN_PACKAGES = {"javac": "default-jdk-headless", "chromium": "chromium", "virtuoso-t": "virtuoso-opensource-7-bin"}
 
 
 def need(program):
     if not shutil.which(program):
-        pytest.skip(f"{program} is not installed")
+        pytest.skip(f"needs {program}: apt-get install {DEBIAN_PACKAGES[program]}")
     return shutil.which(program)
+
+
+def need_wordnet():
+    if not Path(DEBIAN_FOLDER, "index.noun").exists():
+        pytest.skip("needs WordNet: apt-get install wordnet-base")
 
 
 def random_tags(rng, prefixes="BIO", types=("VP", "ADVP", "creative-work"), sentences=30, noise=0.3):

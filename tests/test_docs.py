@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import FIXTURES, ROOT, need
+from tests.support import FIXTURES, ROOT, need, need_wordnet
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -37,6 +37,8 @@ def test_examples(page, tmp_path):
         for command, wanted in re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", text * (kind == "console"), re.M):
             if "javac" in command:
                 need("javac")
+            if "relations synonyms" in command:
+                need_wordnet()
             printed = run("bash", "-o", "pipefail", "-c", command)
             assert not wanted or doctest.OutputChecker().check_output(wanted, printed, doctest.ELLIPSIS), printed
 

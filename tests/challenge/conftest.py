@@ -20,7 +20,7 @@ def postgresql():
 
     initdb = shutil.which("initdb") or next(Path("/usr/lib/postgresql").glob("*/bin/initdb"), None)
     if not initdb:
-        pytest.skip("PostgreSQL is not installed")
+        pytest.skip("needs PostgreSQL: apt-get install postgresql")
     user, port = "postgres" if os.geteuid() == 0 else None, free_port()  # it refuses to run as root
     with tempfile.TemporaryDirectory() as folder:
         if user:

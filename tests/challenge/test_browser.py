@@ -2,6 +2,8 @@ import json
 import re
 from urllib.parse import parse_qs, urlencode, urlsplit
 
+import pytest
+
 from tests.challenge.sites import PASSWORD, QUERY, Site, packed
 
 SETTINGS = {"BIOTESTER_SETTINGS": "tests.challenge.settings"}
@@ -37,6 +39,7 @@ def register(browser, site, email):
     return page
 
 
+@pytest.mark.slow
 def test_from_defining_and_registering_to_the_leaderboard(browser, tmp_path, write):
     site, name = Site(tmp_path, **SETTINGS), "<b>Quill</b> & co"
     site.know("s binds a")
@@ -86,6 +89,7 @@ def test_from_defining_and_registering_to_the_leaderboard(browser, tmp_path, wri
         assert "scored 1 submission" in site.run("update")
 
 
+@pytest.mark.slow
 def test_orcid_asks_for_an_address_and_merges_no_account(browser, tmp_path, stub):
     def orcid(request, body):
         address = urlsplit(request.path)
@@ -120,6 +124,7 @@ def test_orcid_asks_for_an_address_and_merges_no_account(browser, tmp_path, stub
         assert "no team yet" in through_orcid().inner_text("h1")
 
 
+@pytest.mark.slow
 def test_the_demo(browser, tmp_path):
     site = Site(tmp_path)
     with site.serving("demo") as server:

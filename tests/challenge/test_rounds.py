@@ -120,6 +120,7 @@ def test_an_ontology_challenge(site):
     assert all("0.8000" in member.get(path).text for path in ("/challenges/c/leaderboard/", "/submissions/1/"))
 
 
+@pytest.mark.slow
 def test_serve_updates_by_itself_and_keeps_its_key(tmp_path):
     site = Site(tmp_path)
     site.define()
@@ -147,6 +148,7 @@ def test_a_database_of_the_first_release_opens_and_migrations_are_current(tmp_pa
     assert "a later biotester" in site.run("update", status=2)
 
 
+@pytest.mark.slow
 def test_an_organisers_mistakes_are_named(tmp_path, write):
     site = Site(tmp_path)
     wrong = write("c.toml", 'slug = "c"\ntitle = "t"\nquery = "ASK {}"\ninterval = "often"\nfamily = "ontology"')

@@ -37,6 +37,7 @@ def running(command, url, folder):
             server.kill()
 
 
+@pytest.mark.slow
 def test_oxigraphs_server(write, tmp_path, monkeypatch):
     monkeypatch.setattr(sparql, "PAGE_ROWS", 700)
     oxigraph, address = Path(sys.executable).with_name("oxigraph"), f"127.0.0.1:{free_port()}"
@@ -49,6 +50,7 @@ def test_oxigraphs_server(write, tmp_path, monkeypatch):
             sparql.from_endpoint(f"http://{address}/query", Query("SELECT ?s ?p ?o { ?s no }"), "tests")
 
 
+@pytest.mark.slow
 def test_virtuoso_with_its_row_cap(write, tmp_path):
     sql, http = free_port(), free_port()
     write("d.nt", TRIPLES)
@@ -117,6 +119,7 @@ def test_a_slow_answer_times_out_and_a_brief_throttle_is_waited_for(stub, monkey
         sparql.from_endpoint(endpoint(stub, lambda *_: time.sleep(1))[0], Query(QUERY), "tests")
 
 
+@pytest.mark.slow
 def test_a_failure_publishes_nothing_and_a_long_wait_is_kept(stub, tmp_path):
     url, seen = endpoint(stub, lambda n, *_: n == 3 and (429, {"Retry-After": "3600"}, ""))
     site = Site(tmp_path)

@@ -1,18 +1,16 @@
 import bz2
 import gzip
-import os
 from functools import partial
 
 import pytest
 
 from biotester import BiotesterError, RelationAnnotator, RelationParser, RelationTester, load, relation_synonyms
 from biotester.relations.corpus import tokenize
-from biotester.relations.wordnet import DEBIAN_FOLDER, WordNet
-from tests.support import FIXTURES
+from biotester.relations.wordnet import WordNet
+from tests.support import FIXTURES, need_wordnet
 
 HERE = FIXTURES / "relations"
 SYNONYMS = "wed\twife\tbetter half\thalf\n"
-needs_wordnet = pytest.mark.skipif(not os.path.exists(f"{DEBIAN_FOLDER}/index.noun"), reason="needs wordnet-base")
 
 
 @pytest.fixture
@@ -142,8 +140,8 @@ def test_a_linker_by_name(annotate, write):
         annotate("she wife", linker=linker)
 
 
-@needs_wordnet
 def test_synonyms_and_inflections(annotate, write):
+    need_wordnet()
     relations = write(
         "list", "/people/person/spouse_s\nhttp://x.org/placeOfBirth\n/a/organizations_founded\n/a/children\n"
     )
@@ -161,8 +159,8 @@ def test_synonyms_and_inflections(annotate, write):
     assert annotate("Bo better halves Ann Lee", inflections=True).test[0].trigger == "better halves"
 
 
-@needs_wordnet
 def test_as_a_parser_it_gives_the_rows_of_its_file(cli, tmp_path):
+    need_wordnet()
     inputs = HERE / "corpus.txt", HERE / "facts.tsv", tmp_path / "synonyms.txt"
     cli("relations", "synonyms", inputs[1], "-o", inputs[2])
     cli("relations", "annotate", *inputs, "-o", "truth.tsv", "--development-size", "1")

@@ -26,6 +26,7 @@ def scored(gold, predicted):
     return b.score_tags(gold, predicted, keep="units")
 
 
+@pytest.mark.slow
 def test_true_ties_are_significant_one_time_in_twenty_and_intervals_cover():
     rng, rejected, covered, paired = np.random.default_rng(0), 0, 0, 0
     truth = 2 * 0.7 / (1 + 0.85)
