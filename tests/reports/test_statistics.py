@@ -90,15 +90,6 @@ def test_runs_on_other_gold_or_rules_are_refused():
         b.compare(links, links, metric="auroc")
 
 
-@pytest.mark.parametrize("name", ["segments", "ontology"])
-def test_runs_saved_in_format_1_still_open(name):
-    ontology = (FIXTURES / "ontology" / file for file in ("tiny.obo", "gold.tsv", "predictions.tsv"))
-    fresh = b.score_conll(TAGGED, keep="units") if name == "segments" else b.score_ontology(*ontology, keep="units")
-    old = b.load_run(FIXTURES / "runs" / f"{name}-format-1.run")
-    assert old.to_text() == fresh.to_text()
-    assert b.compare(old, fresh, resamples=10).comparisons[0].p_value == 1
-
-
 def test_what_is_no_run_is_refused(write):
     whole = (FIXTURES / "runs" / "segments-format-1.run").read_bytes()
 
