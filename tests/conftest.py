@@ -3,10 +3,31 @@ import re
 import shutil
 import subprocess
 import sys
+import tempfile
+import tomllib
+from pathlib import Path
 
 import pytest
 
 from tests.support import FIXTURES, ROOT, need
+
+
+def pytest_configure(config):
+    """Makes the example package look installed, from its own pyproject.toml, here and in every child process."""
+    project = tomllib.loads((FIXTURES / "wer" / "pyproject.toml").read_text())["project"]
+    folder = tempfile.TemporaryDirectory()
+    config.add_cleanup(folder.cleanup)
+    info = Path(folder.name, "biotester_wer-1.0.dist-info")
+    info.mkdir()
+    (info / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {project['name']}\nVersion: {project['version']}\n")
+    groups = project["entry-points"].items()
+    lines = (
+        f"[{group}]\n" + "".join(f"{name} = {value}\n" for name, value in entries.items()) for group, entries in groups
+    )
+    (info / "entry_points.txt").write_text("".join(lines))
+    shutil.copy(FIXTURES / "wer" / "biotester_wer.py", folder.name)
+    sys.path.append(folder.name)
+    os.environ["PYTHONPATH"] = os.pathsep.join([str(ROOT), folder.name])
 
 
 def pytest_collection_modifyitems(items):
@@ -46,7 +67,7 @@ def cli(tmp_path):
             input=stdin or "",
             capture_output=True,
             encoding="utf-8",
-            env={**os.environ, "PYTHONPATH": str(ROOT), "COLUMNS": "200", **(env or {})},
+            env={**os.environ, "COLUMNS": "200", **(env or {})},
             timeout=300,
         )
         assert done.returncode == status, done.stderr
@@ -87,3 +108,11 @@ def browser():
     executable = need("chromium")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=executable, args=flags)
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    from distributed import LocalCluster
+
+    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
+        yield cluster

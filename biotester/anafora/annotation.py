@@ -5,6 +5,7 @@ from operator import index
 from typing import Any
 
 from biotester.core.errors import InputError, show
+from biotester.core.examples import Example
 
 Fragments = tuple[tuple[int, int], ...]
 
@@ -18,9 +19,18 @@ NO_SPAN = _NoSpan()
 
 
 class Annotation:
-    """An entity, which has `spans` (pairs of character offsets, end excluded), or a relation, which has none.
+    """An entity or a relation of Anafora.
 
-    A property's value is a string, None for an empty one, or another Annotation.
+    Args:
+        type: Such as `EVENT`.
+        spans: An entity's pairs of character offsets, end excluded. A relation has none.
+        properties: Each value is a string, None for an empty one, or another Annotation.
+        id: By which a property may refer to it.
+
+    Examples:
+        >>> scan, fever = Annotation("EVENT", [(0, 4)]), Annotation("EVENT", [(9, 14)])
+        >>> Annotation("TLINK", properties={"Source": scan, "Target": fever, "Type": "BEFORE"}).describe()
+        'TLINK Source=<EVENT 0,4> Target=<EVENT 9,14> Type=BEFORE'
     """
 
     __slots__ = ("id", "properties", "spans", "type")
@@ -102,7 +112,7 @@ class Annotations(list[Annotation]):
         return [annotation for annotation in self.links if annotation not in sound]
 
 
-def checked(given: Any) -> Annotations:
+def checked(given: object) -> Annotations:
     """A plug-in's answer: Annotations, or mappings with the same fields, whose values may be ids."""
     if isinstance(given, str | Mapping) or not isinstance(given, Iterable):
         raise InputError(f"found {show(given)} where a list of Annotations is wanted")
@@ -124,14 +134,14 @@ def checked(given: Any) -> Annotations:
     return annotations
 
 
-def _copy(original: Any) -> Annotation:
+def _copy(original: Example) -> Annotation:
     fields = (
         original
         if isinstance(original, Mapping)
         else {name: getattr(original, name, None) for name in Annotation.__slots__}
     )
     if not isinstance(fields.get("type"), str) or not fields["type"] or not isinstance(original, Annotation | Mapping):
-        raise InputError(f"{show(original)} is no annotation. Give an Annotation, or a mapping with a `type`")
+        raise InputError(f"{show(original)} is no annotation. Give an Annotation, or a mapping with a `type`.")
     if unknown := set(fields) - set(Annotation.__slots__):
         raise InputError(f"an annotation has the key {min(unknown)!r}. The keys are id, type, spans and properties")
     copy = Annotation(fields["type"], fields.get("spans"), fields.get("properties"), id=fields.get("id"))

@@ -172,11 +172,10 @@ def _intervals(row: Row, side: Taken, item: Item, nodes: Nodes) -> Any:
     if is_property_row and len(spans or members) == 2 and item[1] != NOTHING:
         return spans or members
     annotation = side.annotations[side.all_items.index(item)]
-    problem = (
-        f"the row {':'.join(row.name)} is not about one property. Choose it, as with -i TLINK:Type"
-        if not is_property_row
-        else f"{annotation.id or ''} ({annotation.describe()}) has no {row.name[1]} that is selected"
-        if item[1] == NOTHING
-        else f"{annotation.id or ''} ({annotation.describe()}) does not refer to exactly two annotations"
-    )
+    if not is_property_row:
+        problem = f"the row {':'.join(row.name)} is not about one property. Choose it, as with -i TLINK:Type"
+    elif item[1] == NOTHING:
+        problem = f"{annotation.id or ''} ({annotation.describe()}) has no {row.name[1]} that is selected"
+    else:
+        problem = f"{annotation.id or ''} ({annotation.describe()}) does not refer to exactly two annotations"
     raise InputError(f"temporal closure needs links of two intervals and one property, but {problem}")

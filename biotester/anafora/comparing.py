@@ -1,7 +1,7 @@
 """Counting the rows of one pair of annotation sets."""
 
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple, cast
 
 from biotester.anafora.annotation import Annotation, Annotations, Fragments
 from biotester.anafora.closure import close
@@ -29,19 +29,22 @@ class Comparison:
         selection: Selection,
         overlap: bool,
         closure: bool,
-        with_misses: bool,
+        all_misses: bool,
     ) -> None:
         self._nodes = Nodes()
         self._overlap = Overlap(self._nodes) if overlap else None
         self._owners: dict[int, tuple[dict[Item, Annotation], list[Item]]] = {}
         self.invalid: dict[str, None] = {}
         self.contradictory: set[str] = set()
-        count = self._closed if closure else self._overlapping if overlap else self._exact
-        counted = map(count, rows_of(gold, predicted, selection, self._nodes, overlap))
-        # Letting each row's items go at once keeps the work in the processor's cache.
-        self.rows = list(
-            counted if with_misses else (Counted(Row(c.row.name, _NONE, _NONE), c.counts, list) for c in counted)
-        )
+        count = self._overlapping if overlap else self._exact
+        self.rows: list[Counted] = []
+        for counted in map(
+            self._closed if closure else count, rows_of(gold, predicted, selection, self._nodes, overlap)
+        ):
+            # Errors come from the row `*`. Letting the other rows' items go keeps the work in the processor's cache.
+            if not all_misses and self.rows and self.rows[0].row.name == (ANY,):
+                counted = Counted(Row(counted.row.name, _NONE, _NONE), counted.counts, list)
+            self.rows.append(counted)
 
     def broadest(self) -> list[Counted]:
         """The rows that make up the overall score: `*`, or else those that are part of no other."""
@@ -73,7 +76,7 @@ class Comparison:
         )
 
     def _overlapping(self, row: Row) -> Counted:
-        overlap: Any = self._overlap
+        overlap = cast(Overlap, self._overlap)
         (gold, in_gold), (predicted, in_predicted) = (
             overlap.distinct(side.items) for side in (row.gold, row.predicted)
         )

@@ -4,15 +4,19 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from typing import Any
 
 from biotester.anafora.annotation import Annotations
 from biotester.anafora.xmlfiles import read_annotations
 from biotester.core.errors import InputError
-from biotester.core.files import StrPath, decode, read_chunks
 from biotester.core.interfaces import Classifier, Labeler, Parser
+from biotester.core.paths import StrPath
+from biotester.files.text import decode, read_chunks
 
 XML_NAME_REGEX = "[.]xml$"
+#: The origin of the annotations of a document that has no predicted file.
+NO_FILE = "-"
+#: Each annotator's name and annotations.
+Annotators = list[tuple[str, Annotations]]
 
 
 class Document:
@@ -41,6 +45,22 @@ class Document:
     def text(self) -> str:
         return decode(b"".join(read_chunks(self.text_path, self._encoding)), self.text_path)
 
+    @cached_property
+    def annotators(self) -> Annotators:
+        found = []
+        for name in self.files:
+            path = os.path.join(self.folder, name)
+            if ".inprogress." in name or ".preannotation." in name or not os.path.getsize(path):
+                continue
+            if name.count(".") < 2:
+                raise InputError(f"{path}: the name shows no annotator. Name it DOC.SCHEMA.ANNOTATOR.STATUS.xml")
+            annotations = read_annotations(path)
+            if looped := annotations.self_referential():
+                self.warnings.append(f"{path}: skipped, for {looped[0].id!r} is self-referential")
+            else:
+                found.append((name.split(".")[-3], annotations))
+        return found
+
     def text_to_show(self) -> str:
         """The text for messages, which a missing or damaged file must not stop."""
         if not os.path.isfile(self.text_path):
@@ -48,7 +68,7 @@ class Document:
         with open(self.text_path, encoding=self._encoding or "utf-8-sig", errors="replace", newline="") as file:
             return file.read()
 
-    def _asdict(self) -> dict[str, Any]:
+    def _asdict(self) -> dict[str, object]:
         return {"name": self.name, "folder": self.folder, "text": self.text if os.path.isfile(self.text_path) else None}
 
     def __repr__(self) -> str:
@@ -64,7 +84,15 @@ def existing_folder(path: StrPath) -> str:
 class AnaforaParser(Parser):
     """A Document for each folder that has no subfolders and holds a file whose name matches the regex.
 
-    Raw text is the file named as the folder, in that folder or else in the flat directory `text`.
+    Args:
+        source: The directory.
+        xml_name_regex: Which file names hold annotations.
+        text: A flat directory of raw texts. By default a text is in its folder, under the folder's name.
+        encoding: The encoding of the raw texts, if it is not UTF-8.
+
+    Examples:
+        >>> [document.name for document in AnaforaParser("fixtures/anafora/reference")]
+        ['note1', 'note2']
     """
 
     def __init__(
@@ -79,7 +107,7 @@ class AnaforaParser(Parser):
         self._text = existing_folder(text) if text else None
         self._encoding = encoding
         try:
-            self._pattern = re.compile(xml_name_regex)
+            self.pattern = re.compile(xml_name_regex)
         except re.error as error:
             raise InputError(
                 f"-x {xml_name_regex} is no regular expression ({error}). For *.xml, write [.]xml$"
@@ -91,12 +119,14 @@ class AnaforaParser(Parser):
         return self.documents(notices.append)
 
     def documents(self, warn: Callable[[str], None]) -> Iterator[Document]:
+        """The documents, with `warn` called for each folder that is skipped."""
+
         def refuse(error: OSError) -> None:
             raise InputError(f"{error.filename}: cannot be read ({error.strerror}).")
 
         for folder, subfolders, names in os.walk(self.source, onerror=refuse):
             subfolders.sort()
-            files = sorted(filter(self._pattern.search, names))
+            files = sorted(filter(self.pattern.search, names))
             for link in (os.path.join(folder, name) for name in subfolders):
                 if os.path.islink(link):
                     warn(f"{link}: skipped, for links to folders are not followed")
@@ -107,7 +137,7 @@ class AnaforaParser(Parser):
                 name = os.path.basename(os.path.abspath(folder)) if name in (".", "..") else name
                 text_path = os.path.join(self._text or folder, name)
                 subfolder = os.path.relpath(folder, self.source)
-                yield Document(name, folder, subfolder, files, text_path, self._pattern, self._encoding)
+                yield Document(name, folder, subfolder, files, text_path, self.pattern, self._encoding)
 
 
 def _read_first(document: Document, folder: str, files: list[str], side: str) -> Annotations:
@@ -117,14 +147,28 @@ def _read_first(document: Document, folder: str, files: list[str], side: str) ->
 
 
 class AnaforaReference(Labeler):
-    """The annotations in a document's own folder."""
+    """Answers with the annotations in a document's own folder.
+
+    Examples:
+        >>> AnaforaReference().annotations(AnaforaParser("fixtures/anafora/reference").next())[0].type
+        'TIMEX3'
+    """
 
     def annotations(self, document: Document) -> Annotations:
         return _read_first(document, document.folder, document.files, "reference")
 
 
 class AnaforaPredictions(Classifier):
-    """The annotations stored for a document under another directory."""
+    """Answers with the annotations stored for a document under another directory.
+
+    Args:
+        directory: Laid out as the reference is.
+
+    Examples:
+        >>> document = AnaforaParser("fixtures/anafora/reference").next()
+        >>> AnaforaPredictions("fixtures/anafora/system").annotations(document)[0].type
+        'TIMEX3'
+    """
 
     batch_size = 4  # small, so that workers get even shares
 
@@ -145,5 +189,10 @@ class AnaforaPredictions(Classifier):
         return Annotations(origin=NO_FILE)
 
 
-#: The origin of the annotations of a document that has no predicted file.
-NO_FILE = "-"
+class AnnotatorFiles(Classifier):
+    """Answers with the finished annotations of each annotator in a document's folder."""
+
+    batch_size = AnaforaPredictions.batch_size
+
+    def annotators(self, document: Document) -> Annotators:
+        return document.annotators

@@ -161,7 +161,7 @@ def rows_of(
         )
     for kind in types:
         if selects(kind):
-            yield Row((kind,), *(side.whole(side.by_type[kind] * (kind in whole_types), kind) for side in sides))
+            yield Row((kind,), *(side.whole(side.by_type[kind] if kind in whole_types else [], kind) for side in sides))
         if selects(kind, SPAN):
             yield Row((kind, SPAN), *(side.take(side.by_type[kind], repeat(NOTHING)) for side in sides))
         if not selection.may_select_below(kind):
@@ -178,8 +178,9 @@ def _property_rows(sides: list[_Side], kind: str, name: str, selection: Selectio
     if selects(kind, name) and selects(kind, name, ANY):
         yield Row((kind, name), *taken)
     elif selects(kind, name):
+        with_spans = selects(kind, SPAN)
         yield Row(
-            (kind, name), *(side.take(side.by_type[kind] * selects(kind, SPAN), repeat(NOTHING)) for side in sides)
+            (kind, name), *(side.take(side.by_type[kind] if with_spans else [], repeat(NOTHING)) for side in sides)
         )
     by_value: defaultdict[Any, tuple[list[Item], list[Item]]] = defaultdict(lambda: ([], []))
     for index, side in enumerate(taken):

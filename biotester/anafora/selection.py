@@ -27,6 +27,10 @@ class Selection:
         return (not self._include or _any_matches(self._include, query)) and not self.excludes(*query)
 
 
+#: Its answers are cached, so documents share one.
+selection_of = lru_cache(maxsize=8)(Selection)
+
+
 def _any_matches(expressions: list[list[str]], query: tuple[str | None, ...]) -> bool:
     return any(
         len(parts) <= len(query) and all(part in (ANY, asked) for part, asked in zip(parts, query, strict=False))

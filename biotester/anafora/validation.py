@@ -9,7 +9,7 @@ from biotester.anafora.plugins import XML_NAME_REGEX, AnaforaParser
 from biotester.anafora.xmlfiles import parse_xml, read_annotations
 from biotester.core import progress
 from biotester.core.errors import InputError
-from biotester.core.files import StrPath
+from biotester.core.paths import StrPath
 
 
 class Problem(NamedTuple):
@@ -113,5 +113,15 @@ def problems_in(schema: StrPath, directory: StrPath, xml_name_regex: str) -> Ite
 
 
 def validate_anafora(schema: StrPath, directory: StrPath, xml_name_regex: str = XML_NAME_REGEX) -> list[Problem]:
-    """The first problem of each annotation in each matching file. An empty list means that all are valid."""
+    """The first problem of each annotation in each file, with its `level`, `path` and `message`.
+
+    Args:
+        schema: The Anafora schema.
+        directory: The annotations to check.
+        xml_name_regex: Which file names hold annotations.
+
+    Examples:
+        >>> validate_anafora("fixtures/anafora/schema.xml", "fixtures/anafora/system")
+        []
+    """
     return list(problems_in(schema, directory, xml_name_regex))

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from biotester.core.errors import InputError, nearest, show
-from biotester.core.files import decode, read_chunks
+from biotester.files.text import decode, read_chunks
 
 DEFAULTS: dict[str, Any] = {
     "name": "CERLIB challenge",

@@ -15,7 +15,7 @@ from biotester.challenge.config import data_folder
 from biotester.challenge.definitions import define, verified_user
 from biotester.challenge.models import Membership, Team
 from biotester.challenge.submitting import submit
-from biotester.core.files import write_text
+from biotester.core.paths import write_text
 
 MEMBER = "member@example.org"
 _BASE = "http://example.org/"

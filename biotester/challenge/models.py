@@ -70,7 +70,7 @@ class Challenge(models.Model):
             check_syntax(query)
 
     def _check_ontology(self) -> None:
-        from biotester.ontology.accretion import read_weights
+        from biotester.ontology.accretion import Weights
         from biotester.ontology.obo import Ontology
 
         # An upload has no path yet, and the readers want one.
@@ -82,7 +82,7 @@ class Challenge(models.Model):
             try:
                 ontology = paths[0] and Ontology(paths[0])
                 if ontology and paths[1]:
-                    read_weights(paths[1], ontology, None)
+                    Weights(paths[1], ontology, None)
             except InputError as error:
                 raise InputError(str(error).replace(f"{folder}/", "")) from error
 

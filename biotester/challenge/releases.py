@@ -12,7 +12,8 @@ from biotester.challenge.config import site_config
 from biotester.challenge.models import Challenge, Release
 from biotester.challenge.query import Query
 from biotester.challenge.sparql import Relation
-from biotester.core.files import atomic_text, read_lines
+from biotester.core.paths import atomic_text
+from biotester.files.text import read_lines
 
 _HEADING = "subject\tpredicate\tobject\n"
 

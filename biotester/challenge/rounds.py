@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any
 
 from django.core.files.storage import default_storage
 from django.db import transaction
@@ -12,12 +11,12 @@ from django.db.models import F, QuerySet
 from biotester.challenge.models import Challenge, Evaluation, Family, Release, Submission
 from biotester.core.counts import Scores
 from biotester.core.errors import BiotesterError, InputError, NothingToScoreError
-from biotester.links.result import LinkResult
-from biotester.links.tester import LinkRules
-from biotester.ontology.result import OntologyResult
-from biotester.ontology.scoring import OntologyRules
+from biotester.core.scorer import Scorer
+from biotester.links.rules import LinkRules
+from biotester.ontology.rules import OntologyRules
 from biotester.triples.reading import TripleFile
-from biotester.triples.table import Triples
+from biotester.triples.rules import TripleBlock, TripleRules
+from biotester.triples.table import Ids, Triples
 
 State = Evaluation.State
 _MAX_ATTEMPTS = 3
@@ -49,26 +48,27 @@ class _Round:
         self._release = release
 
     @cached_property
-    def _rules_and_gold(self) -> tuple[Any, Triples]:
+    def _rules(self) -> TripleRules:
         release, known = self._release, self._release.path("known.tsv.gz")
-        rules: LinkRules | OntologyRules
         if release.family == Family.LINKS:
-            rules = LinkRules(known, release.path("candidates.txt.gz"), (1, 3, 10))
-        else:
-            ia = default_storage.path(release.ia) if release.ia else None
-            rules = OntologyRules(default_storage.path(release.ontology), ia=ia, known=known)
-            rules.known_rows(cafa=False)
-        return rules, TripleFile(release.path("new.tsv.gz"), scored=False).read(rules.ids)
+            return LinkRules.from_options(known=known, candidates=release.path("candidates.txt.gz"))
+        ia = default_storage.path(release.ia) if release.ia else None
+        return OntologyRules.from_options(ontology=default_storage.path(release.ontology), ia=ia, known=known)
+
+    @cached_property
+    def _gold(self) -> tuple[Ids, Triples]:
+        ids = Ids()
+        return ids, TripleFile(self._release.path("new.tsv.gz"), scored=False).read(ids)
 
     def score(self, submission: Submission) -> Scores:
         with open(submission.path, "rb") as file:
             if hashlib.file_digest(file, "sha256").hexdigest() != submission.sha256:
                 raise InputError(f"{submission.path} no longer has its checksum. Restore it from a backup.")
-        rules, gold = self._rules_and_gold
-        result = LinkResult() if self._release.family == Family.LINKS else OntologyResult()
-        with rules.ids.temporarily():
-            rules.score(result, gold, TripleFile(submission.path, scored=True).read(rules.ids))
-        scores = result.to_dict()
+        scorer, ids, (gold_ids, gold) = Scorer(self._rules), Ids(), self._gold
+        scorer.count_block(
+            TripleBlock(ids, gold.renumbered(gold_ids, ids), TripleFile(submission.path, scored=True).read(ids))
+        )
+        scores = scorer.result().to_dict()
         # Teams read the notices, which must not show the server's paths.
         notices = [notice.replace(default_storage.path("") + "/", "") for notice in scores["notices"]]
         return {

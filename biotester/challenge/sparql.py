@@ -12,8 +12,8 @@ import requests
 
 from biotester.challenge.query import Query
 from biotester.core.errors import BiotesterError, InputError, show
-from biotester.core.files import plain_suffix, read_chunks
 from biotester.core.version import __version__
+from biotester.files.text import plain_suffix, read_chunks
 from biotester.triples.table import short_id
 
 Relation = tuple[str, ...]

@@ -15,7 +15,7 @@ from filelock import FileLock
 
 from biotester.challenge.config import data_folder, site_config
 from biotester.core.errors import InputError
-from biotester.core.files import write_text
+from biotester.core.paths import write_text
 
 _THREADS = 8
 _FORM_BYTES = 1 << 20

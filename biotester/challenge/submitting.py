@@ -13,7 +13,8 @@ from django.utils import timezone
 from biotester.challenge.config import data_folder, site_config
 from biotester.challenge.models import Action, Challenge, Family, Submission, Team
 from biotester.core.errors import InputError, plural
-from biotester.core.files import atomic_bytes, read_lines
+from biotester.core.paths import atomic_bytes
+from biotester.files.text import read_lines
 from biotester.triples.reading import TripleFile
 from biotester.triples.table import Ids
 

@@ -1,77 +1,116 @@
-"""The `biotester` command. Each subcommand is a module here, imported only when it is run."""
+"""The `biotester` command. It imports only the subcommand that is run."""
 
 import gc
 import os
+import pkgutil
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
-from typing import Any
+from pathlib import Path
 
-COMMANDS = {
-    "conll": "stored B, I and O tags, as conlleval.pl reads them",
-    "anafora": "evaluate or validate Anafora XML",
-    "squad": "answers to questions, under the SQuAD and MLQA rules",
-    "relations": "evaluate or annotate binary relations",
-    "links": "predicted links, by Hits@k, MRR, AUROC and AUPR",
-    "ontology": "predicted ontology classes, by Fmax and Smin",
-    "ia": "compute the information accretion of an ontology's terms",
-    "compare": "whether saved runs differ significantly",
-    "challenge": "run the CERLIB continuous challenge as a site",
-}
+import typer
+
+from biotester.cli import console
+from biotester.core.errors import BiotesterError
+from biotester.running import registry
+from biotester.running.tester import Tester
 
 
 def main() -> None:
-    from biotester.cli import console
-
     console.owns_process = True
+    console.fill_closed_descriptors()
     gc.set_threshold(20_000)  # readers make many short-lived objects, and few of them are in cycles
-    status: Any = 0
+    status: str | int | None = 0
     try:
-        _dispatch(sys.argv[1:])
+        _dispatch(sys.argv[1:] or ["--help"])
     except SystemExit as exit:
         status = exit.code
+    except typer.Exit as exit:
+        status = exit.exit_code
     except KeyboardInterrupt:
         status = 130
     _end(status)
 
 
-def run_tester(tester: type, args: Sequence[str]) -> None:
+def run_tester(tester: type[Tester], args: Sequence[object]) -> None:
     """The four-argument command for one tester class. Returns if all went well, and exits otherwise."""
+    from biotester.cli.live import app_for
+
+    words = list(map(str, args))
     try:
-        _command("live").main([str(arg) for arg in args], prog_name=tester.__name__, obj=tester)
+        typer.main.get_command(app_for(words, tester)).main(words, prog_name=tester.__name__)
+    except typer.Exit as exit:
+        sys.exit(exit.exit_code)
     except SystemExit as exit:
         if exit.code:
             raise
 
 
-def _command(name: str) -> Any:
-    import typer
+def _modules() -> list[str]:
+    return [module.name for module in pkgutil.iter_modules([str(Path(__file__).with_name("commands"))])]
 
-    return typer.main.get_command(import_module(f"biotester.cli.{name}").app)
+
+def _subcommand(name: str, evaluations: dict[str, str]) -> typer.Typer | None:
+    """A module of `commands`, or an evaluation whose tester has `score_files`."""
+    if name in _modules():
+        app: typer.Typer = import_module(f"biotester.cli.commands.{name}").app
+        return app
+    tester = registry.find_tester(evaluations[name]) if name in evaluations else None
+    if tester is None or not getattr(tester, "score_files", None):
+        return None
+    from biotester.cli.stored import stored_command
+
+    app = console.new_app()
+    app.command(name)(stored_command(tester.score_files, tester.rules))  # type: ignore[arg-type]
+    return app
+
+
+def _other_commands() -> str:
+    lines = ["Other commands, each with its own --help:"]
+    for name in sorted({*_modules(), *registry.registered()}):
+        with suppress(BiotesterError):
+            if app := _subcommand(name, registry.registered()):
+                purpose = (typer.main.get_command(app).help or "").partition("\n")[0]
+                lines.append(f"`biotester {name}`: {purpose}")
+    return "\n\n".join(lines)
 
 
 def _dispatch(args: list[str]) -> None:
+    built_in = {*_modules(), *registry.BUILT_IN}
     for index, word in enumerate(args):
-        if word in COMMANDS and _only_options(args[:index], command := _command(word)):
+        # Looking among the installed packages is slow, so it is done only for a first word that is no plug-in's name.
+        may_be_added = index == 0 and word.replace("-", "_").isidentifier() and word[0] != "-"
+        if word not in built_in and not may_be_added:
+            continue
+        with console.running("--debug" in args, last=False):
+            app = _subcommand(word, registry.BUILT_IN if word in built_in else registry.registered())
+        if app and _only_options(args[:index], command := typer.main.get_command(app)):
             rest = args[index + 1 :]
             split = 1 if rest and rest[0] in getattr(command, "commands", ()) else 0
             command.main([*rest[:split], *args[:index], *rest[split:]], prog_name=f"biotester {word}")
-    _command("live").main(args or ["--help"], prog_name="biotester")
+    from biotester.cli.live import app_for
+
+    typer.main.get_command(app_for(args, None, _other_commands)).main(args, prog_name="biotester")
 
 
-def _only_options(args: list[str], command: Any) -> bool:
+def _only_options(args: list[str], command: object) -> bool:
     """Whether these are whole options, so that the next word is a subcommand and not a value or a file."""
     commands = [command, *getattr(command, "commands", {}).values()]
-    flags = {"--help", "-h"} | {o for c in commands for p in c.params if getattr(p, "is_flag", False) for o in p.opts}
+    parameters = [parameter for each in commands for parameter in getattr(each, "params", ())]
+    switches = {"--help", "-h", *(flag for p in parameters if getattr(p, "is_flag", False) for flag in p.opts)}
     wants_value = False
     for word in args:
-        if not wants_value and not word.startswith("-"):
+        if wants_value:
+            wants_value = False
+        elif not word.startswith("-"):
             return False
-        wants_value = not wants_value and word not in flags and "=" not in word and (word[:2] == "--" or len(word) == 2)
+        else:
+            wants_value = word not in switches and "=" not in word and (word[:2] == "--" or len(word) == 2)
     return not wants_value
 
 
-def _end(status: Any) -> None:
+def _end(status: str | int | None) -> None:
     """Exit, even if a plug-in left a thread running."""
     threading = sys.modules.get("threading")
     if threading and any(not thread.daemon for thread in threading.enumerate()[1:]):
@@ -79,5 +118,5 @@ def _end(status: Any) -> None:
 
         atexit._run_exitfuncs()
         sys.stderr.flush()
-        os._exit(status or 0)
+        os._exit(status if isinstance(status, int) else int(bool(status)))
     sys.exit(status)

@@ -3,20 +3,25 @@
 import os
 import sys
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from functools import partial
-from typing import Any
+from contextlib import ExitStack, contextmanager
+from functools import cache, partial
+from typing import TYPE_CHECKING
 
 import typer
 
 from biotester.core import progress
-from biotester.core.errors import BiotesterError
-from biotester.core.files import write_text
+from biotester.core.errors import BiotesterError, InputError
+from biotester.core.paths import write_text
+
+if TYPE_CHECKING:
+    from rich.status import Status
 
 #: Whether this process is the command, rather than a program that called a tester's `main`.
 owns_process = False
 _PROGRESS_AFTER_SECONDS = 0.7
+Write = Callable[[str], None]
 
 
 def new_app(help: str | None = None) -> typer.Typer:
@@ -30,14 +35,25 @@ def new_app(help: str | None = None) -> typer.Typer:
 
 
 def say(line: str) -> None:
-    print(line, file=sys.stderr, flush=True)
+    if sys.stderr is not None:  # print() would turn to standard output
+        print(line, file=sys.stderr, flush=True)
+
+
+def fill_closed_descriptors() -> None:
+    """Otherwise the next file to be opened becomes standard output, and a plug-in prints into it."""
+    while (descriptor := os.open(os.devnull, os.O_RDWR)) <= 2:
+        os.set_inheritable(descriptor, True)
+    os.close(descriptor)
+    if sys.stderr is None:
+        sys.stderr = open(2, "w", closefd=False)  # noqa: SIM115
 
 
 @contextmanager
-def running(debug: bool = False, output: str | None = None) -> Iterator[Callable[[str], None]]:
+def running(debug: bool = False, output: str | None = None, *, last: bool = True) -> Iterator[Write]:
     """Run a command's work. Yields the only way to standard output, or to `output`; a user's fault exits with 2."""
     try:
-        with _guarded_stdout() as write:
+        # After its last work the command stays redirected, for threads and exit handlers may still print.
+        with _guarded_stdout(restore=not (last and owns_process)) as write:
             yield write if output is None else partial(write_text, output)
     except KeyboardInterrupt:
         say("interrupted")
@@ -46,43 +62,54 @@ def running(debug: bool = False, output: str | None = None) -> Iterator[Callable
         raise
     except Exception as error:
         if debug:
-            import traceback
-
-            traceback.print_exc()
-            for cause in _causes(error):
-                if hasattr(cause, "stacktrace"):
-                    say(str(cause.stacktrace()))
+            _show_traceback(error)
         unforeseen = f"{type(error).__name__}: {error}. Run again with --debug to see where."
         say(f"error: {error if isinstance(error, BiotesterError) else unforeseen}")
         raise typer.Exit(2) from None
 
 
-def _causes(error: BaseException) -> Iterator[BaseException]:
+def _show_traceback(error: BaseException) -> None:
+    import traceback
+
+    traceback.print_exc()
     while error.__cause__ is not None:
-        yield (error := error.__cause__)
+        error = error.__cause__
+        if hasattr(error, "stacktrace"):  # Java's
+            say(str(error.stacktrace()))
 
 
 @contextmanager
-def _guarded_stdout() -> Iterator[Callable[[str], None]]:
+def _guarded_stdout(restore: bool) -> Iterator[Write]:
     # The descriptor is redirected too, for C libraries and child processes write to it directly.
+    fill_closed_descriptors()
     stdout = sys.stdout
-    stdout.flush()
+    if stdout is not None:
+        stdout.flush()
     saved = os.dup(1)
     os.dup2(2, 1)
     sys.stdout = sys.stderr
 
     def write(text: str) -> None:
+        if stdout is None:
+            raise InputError("the report cannot be printed, for standard output is closed.")
         if stdout is not sys.__stdout__:
             stdout.write(text)
             return
-        with suppress(BrokenPipeError), open(saved, "wb", closefd=False) as stream:
-            stream.write(text.encode(errors="backslashreplace"))
+        try:
+            # On Windows, open() knows a console, and gives it characters rather than bytes.
+            with open(saved, "w", encoding="utf-8", errors="backslashreplace", newline="", closefd=False) as stream:
+                stream.write(text)
+        except BrokenPipeError:
+            pass  # the reader has seen enough
+        except OSError as error:
+            raise InputError(f"the report cannot be written to standard output ({error.strerror}).") from error
 
     try:
         yield write
     finally:
-        stdout.flush()
-        if not owns_process:  # the command stays redirected, for threads and exit handlers may still print
+        if stdout is not None:
+            stdout.flush()
+        if restore:
             sys.stdout = stdout
             os.dup2(saved, 1)
         os.close(saved)
@@ -94,26 +121,19 @@ def showing_progress() -> Iterator[None]:
     if not sys.stderr.isatty():
         yield
         return
-    started, done = time.monotonic(), dict[str, int]()
-    display: Any = None
+    started, done, stack = time.monotonic(), Counter[str](), ExitStack()
+
+    @cache
+    def display() -> "Status":
+        from rich.console import Console
+
+        return stack.enter_context(Console(file=sys.stderr).status(""))
 
     def advance(count: int, unit: str) -> None:
-        nonlocal display
-        done[unit] = done.get(unit, 0) + count
-        elapsed = time.monotonic() - started
-        if elapsed < _PROGRESS_AFTER_SECONDS:
-            return
-        if display is None:
-            from rich.console import Console
+        done[unit] += count
+        if (elapsed := time.monotonic() - started) >= _PROGRESS_AFTER_SECONDS:
+            display().update(f"{unit}: {done[unit]:,} done in {elapsed:.0f} s")
 
-            display = Console(file=sys.stderr).status("")
-            display.start()
-        display.update(f"{unit}: {done[unit]:,} done in {elapsed:.0f} s")
-
-    token = progress.listener.set(advance)
-    try:
+    with stack:
+        stack.callback(progress.listener.reset, progress.listener.set(advance))
         yield
-    finally:
-        progress.listener.reset(token)
-        if display is not None:
-            display.stop()

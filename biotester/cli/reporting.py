@@ -3,28 +3,28 @@
 import dataclasses
 import inspect
 import math
-import re
 from collections import Counter
-from collections.abc import Callable, Mapping
-from pathlib import Path
-from typing import Annotated, Any
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from inspect import Parameter
+from typing import Annotated
 
 import typer
 
 from biotester.cli import console
-from biotester.core.errors import InputError, plural
-from biotester.core.files import check_outputs
-from biotester.core.job import Job
-from biotester.core.result import Detail, Result
-from biotester.reports.formats import FORMATS, check_format, interval_table, render
+from biotester.cli.flags import Debug, parameter
+from biotester.cli.outputs import check_outputs
+from biotester.core.collector import Detail
+from biotester.core.errors import BiotesterError, InputError, plural
+from biotester.core.result import Result
+from biotester.reports.formats import FORMATS, check_format, render
+from biotester.reports.with_intervals import interval_table
 
-Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="The input's encoding, if it is not UTF-8.")]
-Debug = Annotated[bool, typer.Option("--debug", help="Show the traceback of an error.")]
-Output = Annotated[str | None, typer.Option("--output", "-o", metavar="FILE", help="By default, standard output.")]
 Renderer = Callable[[Result], str]
+Arguments = dict[str, object]
 
 
-def _option(name: str, help: str, metavar: str | None = None) -> Any:
+def _option(name: str, help: str, metavar: str | None = None) -> object:
     return typer.Option(name, help=help, metavar=metavar, rich_help_panel="Reports and runs")
 
 
@@ -36,12 +36,11 @@ class Report:
     resamples: Annotated[int, _option("--resamples", "How many resamples an interval rests on.", "N")] = 2000
     seed: Annotated[int, _option("--seed", "The seed of the resampling.", "N")] = 0
     save: Annotated[str | None, _option("--save", "Store the run, for `biotester compare`.", "FILE")] = None
+    keep_errors: Annotated[bool, _option("--keep-errors", "Store its errors too, which quote the text.")] = False
     fail_under: Annotated[
         list[str] | None, _option("--fail-under", "Exit with 1 below a mark, as in `f1=0.9`.", "NAME=X")
     ] = None
-    save_predictions: Annotated[str | None, _option("--save-predictions", "Write a live model's answers.", "FILE")] = (
-        None
-    )
+    save_predictions: Annotated[str | None, _option("--save-predictions", "Write the answers.", "FILE")] = None
     jobs: Annotated[int | None, _option("--jobs", "Share a model's work among this many processes.", "N")] = None
     cluster: Annotated[str | None, _option("--cluster", "Share it among a Dask scheduler's workers.", "ADDRESS")] = None
     debug: Debug = False
@@ -49,20 +48,15 @@ class Report:
     def __post_init__(self) -> None:
         self.format = self.format.lower()
         self.ci = self.ci or self.format == "html"
-        self._ran_job = False
 
     @property
     def keep(self) -> list[Detail]:
-        wanted: dict[Detail, Any] = {
+        wanted: dict[Detail, object] = {
             "units": self.ci or self.save,
-            "errors": self.errors or self.format == "html",
+            "errors": self.errors or self.keep_errors or self.format == "html",
             "predictions": self.save_predictions,
         }
         return [detail for detail, reason in wanted.items() if reason]
-
-    def run(self, job: Job) -> Result:
-        self._ran_job = True
-        return dataclasses.replace(job, keep=self.keep).run(jobs=self.jobs, cluster=self.cluster)
 
     def marks(self) -> dict[str, float]:
         marks: dict[str, float] = {}
@@ -76,93 +70,102 @@ class Report:
                 raise InputError(f"--fail-under {text} needs the form NAME=NUMBER, as in f1=0.9.")
         return marks
 
-    def check(self, arguments: Mapping[str, Any]) -> None:
+    def check(self, arguments: Iterable[object]) -> None:
         """Whatever can be refused before a long run."""
         self.marks()
-        values = (item for value in arguments.values() for item in (value if isinstance(value, list) else [value]))
-        check_outputs(
-            [self.errors, self.save, self.save_predictions],
-            (re.sub(r"(?<=\.py):.*", "", value) for value in values if isinstance(value, str)),
-        )
-        for path in (self.errors, self.save, self.save_predictions):
-            if path and Path(path).is_dir() and (path != self.save_predictions or any(Path(path).iterdir())):
-                raise InputError(f"{path} is a folder that exists already. Choose a new name.")
+        if self.keep_errors and not self.save:
+            raise InputError("--keep-errors is about a saved run, so it needs --save. --errors FILE lists the errors.")
+        check_outputs([self.errors, self.save, self.save_predictions], arguments, folder=self.save_predictions)
         if self.ci:
             from biotester.reports.resampling import generator
 
             generator(self.resamples, self.seed)
 
-    def write_files(self, result: Result) -> None:
-        if (self.jobs or self.cluster) and not self._ran_job:
-            result.remarks.append("stored files are scored in one process; --jobs and --cluster are for live models.")
+    def writers(self, result: Result) -> Iterator[Callable[[], None]]:
+        """One for each side file."""
         if self.save_predictions:
-            result.save_predictions(self.save_predictions)
+            yield partial(result.save_predictions, self.save_predictions)
         if self.save:
             from biotester.reports.runs import save_run
 
-            save_run(result, self.save)
+            yield partial(save_run, result, self.save, keep_errors=self.keep_errors)
         if self.errors:
-            from biotester.reports.tables import errors_of, write_errors
-
-            write_errors(result, self.errors)
-            kinds = Counter(miss.kind for miss in errors_of(result))
-            listed = "".join(f"; {kind}: {count}" for kind, count in kinds.most_common())
-            console.say(f"wrote {plural(kinds.total(), 'error')} to {self.errors}{listed}")
+            yield partial(_write_errors, result, self.errors)
 
 
-def _deliver(report: Report, result: Result, own: Renderer | None, notice: str, write: Callable[[str], None]) -> None:
-    report.write_files(result)
-    found = None
+def _write_errors(result: Result, path: str) -> None:
+    from biotester.reports.tables import errors_of, write_errors
+
+    write_errors(result, path)
+    kinds = Counter(miss.kind for miss in errors_of(result))
+    listed = "".join(f"; {kind}: {count}" for kind, count in kinds.most_common())
+    console.say(f"wrote {plural(kinds.total(), 'error')} to {path}{listed}")
+
+
+def _deliver(report: Report, result: Result, own: Renderer | None, notice: str, write: console.Write) -> None:
+    """A run may have taken hours, so nothing that fails here takes the rest with it."""
+    failures, found = [], None
+    for writer in report.writers(result):
+        try:
+            writer()
+        except BiotesterError as error:
+            failures.append(str(error))
     if report.ci:
         from biotester.reports.bootstrap import intervals
 
-        with console.showing_progress():
-            found = intervals(result, resamples=report.resamples, seed=report.seed)
-    for line in getattr(result, "unmatched", ()):
-        console.say(f"DEBUG:{line}")
-    for line in (*result.notices, *(found.notices if found else ())):
-        console.say(notice + line)
+        try:
+            with console.showing_progress():
+                found = intervals(result, resamples=report.resamples, seed=report.seed)
+        except BiotesterError as error:
+            failures.append(str(error))
+    for line in (*result.log, *(notice + line for line in (*result.notices, *(found.notices if found else ())))):
+        console.say(line)
     if own and found:  # another tool's format has no room for them
         console.say(interval_table(result, found))
-    write(own(result) if own else render(result, report.format, intervals=found))
+    try:
+        write(own(result) if own else render(result, report.format, intervals=found))
+    finally:
+        for failure in failures:
+            console.say(f"error: {failure}")
+    if failures:
+        raise typer.Exit(2)
     if report.fail_under:
-        from biotester.reports.metrics import shortfalls
+        from biotester.reports.scores import shortfalls
 
         if failed := shortfalls(result, report.marks()):
             console.say("\n".join(f"failed: {line}" for line in failed))
             raise typer.Exit(1)
 
 
-def _format_option(formats: Any) -> Any:
-    return Annotated[str, _option("--format", f"One of {', '.join(formats)}.", "NAME")]
+def report_parameters(formats: Iterable[str] = (), *, live: bool = False) -> list[Parameter]:
+    shared = dict(inspect.signature(Report).parameters)
+    choices = _option("--format", f"One of {', '.join([*FORMATS, *formats])}.", "NAME")
+    shared["format"] = parameter("format", str, choices, Report.format)
+    return [own for name, own in shared.items() if live or name != "save_predictions"]
 
 
-def scoring(
-    formats: Mapping[str, Renderer] | None = None, notice: str = "notice: ", live: bool = False
-) -> Callable[[Callable[..., Result]], Callable[..., None]]:
-    """Make a command of a function that takes a `report` and returns a Result. `formats` are its own further ones."""
+def scoring_command(
+    score: Callable[[Report, Arguments], Result],
+    parameters: Sequence[Parameter],
+    *,
+    formats: Mapping[str, Renderer] | None = None,
+    notice: str = "notice: ",
+    live: bool = False,
+) -> Callable[..., None]:
+    """A function for typer, with these parameters and those of a report. `formats` are its own further ones."""
     own = formats or {}
+    shared = report_parameters(own, live=live)
 
-    def decorate(score: Callable[..., Result]) -> Callable[..., None]:
-        shared = dict(inspect.signature(Report).parameters)
-        shared["format"] = shared["format"].replace(annotation=_format_option([*FORMATS, *own]))
-        if not live:
-            del shared["save_predictions"]
+    def command(**arguments: object) -> None:
+        report = Report(**{each.name: arguments.pop(each.name) for each in shared})  # type: ignore[arg-type]
+        with console.running(report.debug) as write:
+            check_format(report.format, own)
+            report.check(arguments.values())
+            with console.showing_progress():
+                result = score(report, arguments)
+            _deliver(report, result, own.get(report.format), notice, write)
 
-        def command(**arguments: Any) -> None:
-            report = Report(**{name: arguments.pop(name) for name in shared})
-            with console.running(report.debug) as write:
-                check_format(report.format, own)
-                report.check(arguments)
-                with console.showing_progress():
-                    result = score(report=report, **arguments)
-                _deliver(report, result, own.get(report.format), notice, write)
-
-        parameters = [p for p in inspect.signature(score).parameters.values() if p.name != "report"]
-        parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (*parameters, *shared.values())]
-        vars(command)["__signature__"] = inspect.Signature(parameters)
-        command.__annotations__ = {p.name: p.annotation for p in parameters}
-        command.__doc__, command.__name__ = score.__doc__, score.__name__
-        return command
-
-    return decorate
+    every = [each.replace(kind=Parameter.KEYWORD_ONLY) for each in (*parameters, *shared)]
+    vars(command)["__signature__"] = inspect.Signature(every)
+    command.__annotations__ = {each.name: each.annotation for each in every}
+    return command

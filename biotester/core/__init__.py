@@ -1,1 +1,1 @@
-"""The interfaces, results, errors and file handling that every evaluation shares."""
+"""The interfaces, rules, counts and results that every evaluation shares. It imports nothing above it."""

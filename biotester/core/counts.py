@@ -1,11 +1,15 @@
 """Counts that add up, and the ratios made from them."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypeAlias
 
-#: label -> name -> a number, or a vector of numbers (one for each threshold, say).
-Counts = dict[str, dict[str, Any]]
-Scores = dict[str, Any]
+#: A number, or a NumPy vector of numbers (one for each threshold, say).
+Count: TypeAlias = Any
+#: label -> name -> count
+Counts = dict[str, dict[str, Count]]
+#: Whatever JSON can hold.
+Json: TypeAlias = Any
+Scores = dict[str, Json]
 
 #: The label of counts that belong to no label.
 UNLABELLED = ""
@@ -20,7 +24,7 @@ def f_measure(precision: float, recall: float, beta: float = 1.0) -> float:
     return ratio((beta * beta + 1) * precision * recall, beta * beta * precision + recall)
 
 
-def precision_recall_f1(counts: Mapping[str, Any]) -> Scores:
+def precision_recall_f1(counts: Mapping[str, Count]) -> Scores:
     """The usual scores, from the counts `gold`, `predicted` and `correct`."""
     gold, predicted, correct = counts.get("gold", 0), counts.get("predicted", 0), counts.get("correct", 0)
     precision, recall = ratio(correct, predicted), ratio(correct, gold)
@@ -34,14 +38,25 @@ def precision_recall_f1(counts: Mapping[str, Any]) -> Scores:
     }
 
 
-def add_counts(total: Counts, more: Mapping[str, Mapping[str, Any]]) -> None:
+def plain_count(value: Count) -> Count:
+    """A Python number, or a vector of wide ones: NumPy's narrow types overflow in a sum."""
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, list | tuple):
+        import numpy as np
+
+        return np.array(value) + 0  # which makes numbers of booleans
+    return value
+
+
+def add_counts(total: Counts, more: Mapping[str, Mapping[str, Count]]) -> None:
     for label, counts in more.items():
         row = total.setdefault(label, {})
         for name, value in counts.items():
             row[name] = row.get(name, 0) + value
 
 
-def sum_labels(counts: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
+def sum_labels(counts: Mapping[str, Mapping[str, Count]]) -> dict[str, Count]:
     total: Counts = {}
     for label in sorted(counts):
         add_counts(total, {UNLABELLED: counts[label]})

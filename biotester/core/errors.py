@@ -11,11 +11,22 @@ _PACKAGE = str(Path(__file__).parent.parent) + os.sep
 
 
 class BiotesterError(Exception):
-    """A fault that the user can mend. The command prints its message and exits with 2."""
+    """A fault that the user can mend. The command prints its message and exits with 2.
+
+    Examples:
+        >>> issubclass(InputError, BiotesterError) and issubclass(PluginError, BiotesterError)
+        True
+    """
 
 
 class InputError(BiotesterError, ValueError):
-    """Data or an option is not what was wanted."""
+    """Data or an option is not what was wanted.
+
+    Examples:
+        >>> score_tags([["B-PER", "O"]], [["B-PER"]])
+        Traceback (most recent call last):
+        biotester.core.errors.InputError: sentence 1: gold has 2 tags but predicted has 1. ...
+    """
 
 
 class NothingToScoreError(InputError):
@@ -23,7 +34,13 @@ class NothingToScoreError(InputError):
 
 
 class PluginError(BiotesterError):
-    """A plug-in could not be loaded, or failed."""
+    """A plug-in could not be loaded, or failed.
+
+    Examples:
+        >>> load("biotester.TokenLable")
+        Traceback (most recent call last):
+        biotester.core.errors.PluginError: cannot find biotester.TokenLable: ... Did you mean biotester.TokenLabel...
+    """
 
 
 def show(value: object, limit: int = 80) -> str:
@@ -60,7 +77,8 @@ def class_name(plugin: object) -> str:
 def describe(error: BaseException, home: str | None = None) -> str:
     """What a plug-in raised, and the last line that it reached in `home`, its own file."""
     frames = [f for f in traceback.extract_tb(error.__traceback__) if not f.filename.startswith((_PACKAGE, "<frozen"))]
-    home = home if any(frame.filename == home for frame in frames) else frames[0].filename if frames else None
+    if frames and all(frame.filename != home for frame in frames):
+        home = frames[0].filename
     places = [f" ({frame.filename}, line {frame.lineno})" for frame in frames if frame.filename == home]
     what = (
         f"it called sys.exit({error.code!r})" if isinstance(error, SystemExit) else f"{type(error).__name__}: {error}"

@@ -1,9 +1,12 @@
 """Reading what a tester needs from an example, which may be any object or a mapping."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypeAlias
+
+#: Whatever a parser gives. A plug-in narrows it to the type that it expects.
+Example: TypeAlias = Any
 
 
-def field(example: Any, name: str, default: Any = None) -> Any:
+def field(example: Example, name: str, default: object = None) -> Example:
     value = example.get(name) if isinstance(example, Mapping) else getattr(example, name, None)
     return default if value is None or callable(value) else value

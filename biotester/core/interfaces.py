@@ -1,9 +1,11 @@
 """LBJ's three roles: a Parser reads examples, a Labeler knows the truth and a Classifier guesses."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple, Protocol, cast, runtime_checkable
 
+from biotester.core.arrays import Array
 from biotester.core.errors import PluginError, class_name
+from biotester.core.examples import Example
 
 
 class Classifier:
@@ -11,11 +13,27 @@ class Classifier:
 
     A tester calls the method for its kind of answer once for each example. If the class overrides
     `classify_batch` or `tag_sentences` instead, it calls that with up to `batch_size` units at a time.
+
+    Attributes:
+        batch_size: How many sentences or examples a batch has.
+        takes_tokens: Whether it wants tokens, so that `DiscreteTester` opens a parser's sentences for it.
+        answers_in_order: Whether it replays a file, so that it must be asked about every example in turn.
+        notices: What the reader should know. A tester copies these to its result.
+
+    Examples:
+        >>> class Capitals(Classifier):
+        ...     def discrete_value(self, token):
+        ...         return "B-PER" if token.form.istitle() else "O"
+        >>> Capitals().tag_sentences([[Token("Ada"), Token("left")]])
+        [['B-PER', 'O']]
     """
 
     batch_size: int = 32
+    takes_tokens: bool = False
+    answers_in_order: bool = False
+    notices: Sequence[str] = ()
 
-    def discrete_value(self, example: Any) -> str:
+    def discrete_value(self, example: Example) -> str:
         """One label: a tag, an answer or a relation."""
         method = preferred_method(self, "tag_sentences", "classify_batch")
         if method == "tag_sentences":
@@ -24,50 +42,71 @@ class Classifier:
         label: str = self._single(example, "discrete_value")
         return label
 
-    def discrete_value_array(self, example: Any) -> Sequence[str]:
+    def discrete_value_array(self, example: Example) -> Sequence[str]:
         """Several labels, such as all the accepted answers."""
         return [self.discrete_value(example)]
 
-    def scores(self, example: Any) -> Mapping[str, float]:
+    def scores(self, example: Example) -> Mapping[str, float]:
         """A score for each candidate; higher is better."""
         scores: Mapping[str, float] = self._single(example, "scores")
         return scores
 
-    def annotations(self, document: Any) -> Iterable[Any]:
+    def annotations(self, document: Example) -> Iterable[Example]:
         """A document's annotations."""
-        annotations: Iterable[Any] = self._single(document, "annotations")
+        annotations: Iterable[Example] = self._single(document, "annotations")
         return annotations
 
-    def classify_batch(self, examples: Sequence[Any]) -> Sequence[Any]:
+    def classify_batch(self, examples: Sequence[Example]) -> Sequence[object]:
         """One answer for each example, of the kind that the tester asks for."""
         return [self.discrete_value(example) for example in examples]
 
-    def tag_sentences(self, sentences: Sequence[Sequence[Any]]) -> Sequence[Sequence[str]]:
+    def tag_sentences(self, sentences: Sequence[Sequence[Example]]) -> Sequence[Sequence[str]]:
         """For each sentence, one tag for each token."""
-        return [self.classify_batch(sentence) for sentence in sentences]
+        return [cast(Sequence[str], self.classify_batch(sentence)) for sentence in sentences]
 
-    def _single(self, example: Any, method: str) -> Any:
+    def _single(self, example: Example, method: str) -> Example:
         if preferred_method(self, "classify_batch") is None:
             raise PluginError(f"{class_name(self)} gives no answer: define {method}(self, example) in it.")
         return next(iter(self.classify_batch([example])))
 
 
 class Labeler(Classifier):
-    """A Classifier whose answers are the truth. Any Classifier can serve as one."""
+    """A Classifier whose answers are the truth. Any Classifier can serve as one.
+
+    Examples:
+        >>> class Gold(Labeler):
+        ...     def discrete_value(self, example):
+        ...         return example["label"]
+        >>> Gold().discrete_value_array({"label": "spam"})
+        ['spam']
+    """
 
 
 class Parser:
-    """Reads examples. It is built from one string, usually a file's name; override `next` or `__iter__`."""
+    """Reads examples. Override `__iter__` or `next`; in Python, any iterable of examples will do as well.
+
+    Args:
+        source: What to read, usually a file's name. A subclass need not pass it on.
+
+    Attributes:
+        notices: What the reader should know, such as skipped rows. A tester copies these to its result.
+
+    Examples:
+        >>> class Words(Parser):
+        ...     def __iter__(self):
+        ...         yield from self.source.split()
+        >>> Words("Ada left").next()
+        'Ada'
+    """
 
     source: str = ""
-    #: What the reader should know, such as skipped rows. A tester copies these to its result.
     notices: Sequence[str] = ()
-    _examples: Iterator[Any] | None = None
+    _examples: Iterator[Example] | None = None
 
     def __init__(self, source: str = "") -> None:
         self.source = source
 
-    def next(self) -> Any:
+    def next(self) -> Example:
         """The next example, or None at the end."""
         if self._examples is None:
             if preferred_method(self, "__iter__") is None:
@@ -75,7 +114,7 @@ class Parser:
             self._examples = iter(self)
         return next(self._examples, None)
 
-    def __iter__(self) -> Iterator[Any]:
+    def __iter__(self) -> Iterator[Example]:
         while (example := self.next()) is not None:
             yield example
 
@@ -86,6 +125,26 @@ class Parser:
     def close(self) -> None:
         """Release whatever the parser holds."""
         self._examples = None
+
+
+class LabelledRows(NamedTuple):
+    """Label numbers for some sentences: a row for each token, and a row of 0 after each sentence."""
+
+    predicted: Array
+    gold: Array
+    #: Each label that is met for the first time, in the order of their numbers, beside the example that got it.
+    new_labels: list[tuple[str | None, str]]
+    words: Callable[[], list[str]]
+
+
+@runtime_checkable
+class LabellingParser(Protocol):
+    """A parser in another runtime, which can run the whole loop there."""
+
+    def label_rows(
+        self, classifier: object, labeler: object, *, whole_sentences: bool, open_sentences: bool, with_words: bool
+    ) -> Iterator[LabelledRows] | None:
+        """None unless the other two plug-ins are in that runtime too."""
 
 
 def preferred_method(plugin: object, *names: str) -> str | None:

@@ -2,98 +2,93 @@
 
 import json
 import sys
-from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Sequence
+from contextlib import suppress
 from contextvars import ContextVar
-from typing import IO, TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self
+from functools import cached_property
+from typing import IO, ClassVar, Self
 
-from biotester.core.counts import UNLABELLED, Counts, Scores, add_counts, precision_recall_f1, sum_labels
-from biotester.core.errors import InputError
-from biotester.core.files import StrPath, atomic_text
+from biotester.core.collector import Collected, Keep
+from biotester.core.counts import Counts, Json, Scores
+from biotester.core.errors import InputError, PluginError
+from biotester.core.metrics import Intervals, Metric
+from biotester.core.options import fields_of
+from biotester.core.paths import StrPath, atomic_text
+from biotester.core.rules import AnyRules, Rules
 from biotester.core.table import Rows, html_table, score_rows, text_table
 from biotester.core.version import __version__
 
-if TYPE_CHECKING:
-    from biotester.core.units import UnitCounts
-
-Detail = Literal["units", "errors", "predictions"]
-Keep = Detail | Iterable[Detail]
-#: What the running job wants kept, for a result that a user's own `test()` builds without saying.
+#: What to keep in a result that a tester's own `test()` builds without saying. Only the adapter sets it.
 requested: ContextVar[Keep] = ContextVar("requested", default=())
+#: label -> title -> axis -> values, with the x axis first.
+Curves = dict[str, dict[str, dict[str, list[float]]]]
 
 
-class Miss(NamedTuple):
-    """One error. `before + text + after` is the passage, and `text` the part that the error is about."""
+class Result(Collected):
+    """Summed counts by label, with the rules that score them. It prints nothing until asked.
 
-    place: str
-    kind: str
-    label: str
-    gold: str
-    predicted: str
-    before: str = ""
-    text: str = ""
-    after: str = ""
+    Subclass it, and name that class as `Rules.result`, to give an evaluation a report of its own.
 
+    Args:
+        rules: The rules.
+        tester: The name in its signature.
+        unit: What an example is called.
+        keep: What it holds besides its totals: `"units"`, `"errors"` or `"predictions"`.
 
-def details(keep: Keep) -> frozenset[Detail]:
-    kept: frozenset[Any] = frozenset([keep] if isinstance(keep, str) else keep)
-    if unknown := kept - {"units", "errors", "predictions"}:
-        raise InputError(f"keep takes 'units', 'errors' and 'predictions', not {min(unknown)!r}.")
-    return kept
+    Attributes:
+        counts: By label, and then by name.
+        errors: A [`Miss`][biotester.Miss] for each error, or None unless they were kept.
+        units: The counts of each unit, with their `ids` and `attributes`, or None unless they were kept.
+        settings: What runs must agree on to be merged or compared.
 
-
-class Result:
-    """Summed counts, by label. Scores are functions of them, so results merge, resample and reload.
-
-    `units`, `errors` and `predictions` are None unless the run was asked to keep them.
+    Examples:
+        >>> result = score_tags([["B-PER", "O"]], [["B-PER", "O"]])
+        >>> result.merge(score_tags([["B-LOC"]], [["O"]]))
+        >>> result.to_dict()["overall"]["recall"]
+        0.5
     """
 
-    #: Names the scoring rules in a saved run.
-    kind: ClassVar[str] = "counts"
-    #: The score that comparisons use unless told otherwise; None for the last one.
-    main_metric: ClassVar[str | None] = None
-    #: Whether merging finished results gives what one run over all their units would.
-    adds_up: ClassVar[bool] = True
-    #: What a saved run holds besides the counts.
-    saved_attributes: ClassVar[tuple[str, ...]] = ()
+    tester = ""
+    unit = ""
+    _usual_rules: ClassVar[type[AnyRules]] = Rules
 
-    tester = "Tester"
-    unit = "example"
-
-    def __init__(self, *, tester: str | None = None, unit: str | None = None, keep: Keep | None = None) -> None:
-        kept = details(requested.get() if keep is None else keep)
-        self.tester = tester or self.tester
-        self.unit = unit or self.unit
-        self.counts: Counts = {}
-        #: The rules of scoring, which runs must share to be merged or compared.
-        self.settings: dict[str, Any] = {}
+    def __init__(
+        self,
+        *,
+        tester: str | None = None,
+        unit: str | None = None,
+        keep: Keep | None = None,
+        rules: AnyRules | None = None,
+    ) -> None:
+        super().__init__(requested.get() if keep is None else keep)
+        self.rules = rules or self._usual_rules()
+        usual = type(rules).__name__.removesuffix("Rules") if rules else ""
+        self.tester = tester or self.tester or f"{usual}Tester"
+        self.unit = unit or self.unit or self.rules.unit
+        self.settings = self.rules.settings()
         #: Options that say how the input was read. They change numbers too, but are no rules of scoring.
-        self.inputs: dict[str, Any] = {}
-        #: How often something worth a notice was seen.
-        self.tallies: Counter[str] = Counter()
-        self.remarks: list[str] = []
-        self.units: UnitCounts | None = None
-        if "units" in kept:
-            from biotester.core import units  # NumPy is slow to import, and most testers need it for this alone
+        self.inputs: dict[str, Json] = {}
 
-            self.units = units.UnitCounts()
-        self.errors: list[Miss] | None = [] if "errors" in kept else None
-        self.predictions: list[Any] | None = [] if "predictions" in kept else None
-        #: Answers that wait for the end of the run, where the rules depend on all of them.
-        self.unscored: list[Any] = []
-        self.scorer: Callable[[Mapping[str, Any]], Scores] = precision_recall_f1
-        self._prepare()
+    @cached_property
+    def main_metric(self) -> str | None:
+        """The score that pages lead with and `compare` tests, if the rules name one."""
+        return next((metric.name for metric in self.rules.metrics if metric.main), None)
 
-    def _prepare(self) -> None:
-        """Where a subclass sets up what it holds besides."""
+    def metric(self, name: str, value: Json = None) -> Metric:
+        """What a score is. Of one that the rules do not declare, only its `value` tells anything."""
+        kind = "count" if isinstance(value, int) else "amount"
+        return self.rules.metric(name) or Metric(name, kind=kind, lower_is_better=None)  # type: ignore[arg-type]
 
     def scores(self, counts: Counts) -> Scores:
         """`{"labels": ..., "overall": ...}` for any sum of this run's units."""
-        labels = {label: self.scorer(Counter(counts[label])) for label in sorted(counts) if label != UNLABELLED}
-        return {"labels": labels, "overall": self.scorer(Counter(sum_labels(counts)))}
+        return self.rules.scores(counts)
 
     def extras(self) -> Scores:
         """Further keys of the JSON form, which no resampling covers."""
+        return {}
+
+    def curves(self) -> Curves:
+        """The curves that a page draws: label -> title -> axis -> values, with the x axis first."""
         return {}
 
     @property
@@ -111,22 +106,11 @@ class Result:
         return "|".join([f"biotester:{__version__}", f"tester:{self.tester}", *options])
 
     def merge(self, other: Self) -> None:
-        """Add the units of another run under the same rules."""
-        if (self.kind, self.settings) != (other.kind, other.settings):
-            raise InputError(f"results under different rules do not merge: {self.signature} and {other.signature}")
+        """Add the units of another run. Raises InputError unless the sum is what one run over both would give."""
+        if differences := rule_differences(self, other):
+            raise InputError(f"results under different rules do not merge ({'; '.join(differences)}).")
+        self.rules.check_merge(self, other)
         self._absorb(other)
-
-    def _absorb(self, other: "Result") -> None:
-        add_counts(self.counts, other.counts)
-        self.tallies.update(other.tallies)
-        self.remarks += other.remarks
-        self.unscored += other.unscored
-        for detail in ("units", "errors", "predictions"):
-            mine, theirs = getattr(self, detail), getattr(other, detail)
-            if theirs is None:  # half a list would pass for a whole one
-                setattr(self, detail, None)
-            elif mine is not None:
-                mine.extend(theirs)
 
     def to_dict(self) -> Scores:
         """What `--format json` prints."""
@@ -140,16 +124,22 @@ class Result:
         """What the command prints by default."""
         return text_table(self.rows())
 
+    def to_text_with(self, intervals: Intervals) -> str | None:
+        """The text with intervals in it, or None if a table of them may simply follow `to_text`."""
+        return None
+
     def print_performance(self, out: IO[str] | None = None) -> None:
+        """Write `to_text` to `out`, or to standard output."""
         (out or sys.stdout).write(self.to_text())
 
     def save_predictions(self, path: StrPath) -> None:
-        """Write the classifier's answers in the task's usual format."""
+        """Write the classifier's answers in the task's usual format. They must have been kept."""
         if self.predictions is None:
             raise InputError("this result holds no predictions. Build the tester with keep='predictions'.")
-        self._write_predictions(path, self.predictions)
+        self.write_predictions(path, self.predictions)
 
-    def _write_predictions(self, path: StrPath, predictions: list[Any]) -> None:
+    def write_predictions(self, path: StrPath, predictions: Sequence[Json]) -> None:
+        """How `save_predictions` writes what the rules kept."""
         with atomic_text(path) as out:
             out.writelines(predictions)
 
@@ -158,3 +148,24 @@ class Result:
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.scores(self.counts)['overall']}>"
+
+
+def rule_differences(first: Result, second: Result, *, but_extras: bool = False) -> list[str]:
+    """How the rules of two results differ. `but_extras` passes over options that only add scores."""
+    # Testers with their own `count` have no class of rules, so only their names tell them apart.
+    by_name = first.rules.kind == Rules.kind and first.counts and second.counts
+    if first.rules.kind != second.rules.kind or (by_name and first.tester != second.tester):
+        names = (
+            [first.tester, second.tester] if first.tester != second.tester else [first.rules.kind, second.rules.kind]
+        )
+        return [f"tester: {names[0]} against {names[1]}"]
+    ignored = {name for name, field in fields_of(type(first.rules)).items() if but_extras and field.affects == "extras"}
+    if any(result.units is not None and result.units.digests is None for result in (first, second)):
+        ignored.add("arguments")  # format 1 did not record them
+    ours, theirs = first.settings, second.settings
+    if changed := [name for name in {**ours, **theirs} if name not in ignored and ours.get(name) != theirs.get(name)]:
+        return [f"{name}: {ours.get(name)} against {theirs.get(name)}" for name in changed]
+    with suppress(PluginError):  # a user's formula may have no value for a shard
+        if repr(first.scores(second.counts)["overall"]) != repr(second.scores(second.counts)["overall"]):
+            return ["they give different scores for the same counts"]
+    return []

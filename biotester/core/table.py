@@ -1,11 +1,10 @@
 """Scores laid out as rows and columns."""
 
 from html import escape
-from typing import Any
 
-from biotester.core.counts import Scores
+from biotester.core.counts import Json, Scores
 
-Rows = list[list[Any]]
+Rows = list[list[Json]]
 
 
 def score_rows(scores: Scores, columns: list[str] | None = None) -> Rows:
@@ -17,7 +16,7 @@ def score_rows(scores: Scores, columns: list[str] | None = None) -> Rows:
     return [["label", *columns], *([label, *(row.get(name) for name in columns)] for label, row in named)]
 
 
-def cell(value: Any) -> str:
+def cell(value: Json) -> str:
     if value is None:
         return "-"
     return f"{value:.4f}" if isinstance(value, float) else str(value)
@@ -36,7 +35,7 @@ def text_table(rows: Rows) -> str:
 
 
 def html_table(rows: Rows) -> str:
-    def line(row: list[Any], tag: str) -> str:
+    def line(row: list[Json], tag: str) -> str:
         return "<tr>" + "".join(f"<{tag}>{escape(cell(value))}</{tag}>" for value in row) + "</tr>"
 
     body = "".join(line(row, "td") for row in rows[1:])

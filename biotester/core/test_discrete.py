@@ -1,20 +1,29 @@
 """LBJ's TestDiscrete: three histograms and a set of null labels."""
 
+import dataclasses
 import math
 from collections import Counter
-from typing import Any
+from collections.abc import Iterable, Mapping
+from typing import Generic
 
-from biotester.core.counts import UNLABELLED, Counts, Scores, f_measure, precision_recall_f1, ratio, sum_labels
+from biotester.core.collector import Unit
+from biotester.core.counts import UNLABELLED, Count, Counts, Scores, f_measure, precision_recall_f1, ratio, sum_labels
 from biotester.core.errors import InputError, show
-from biotester.core.result import Miss, Result
+from biotester.core.metrics import PRECISION_RECALL_F1, Metric
+from biotester.core.misses import Miss
+from biotester.core.result import Result
+from biotester.core.rules import E, G, P, Rules
 from biotester.core.table import Rows, score_rows
 
+NULL_LABEL = "O"
+_COUNTS = ("gold", "predicted", "correct")
 _RATES = ("precision", "recall", "f1")
 
 
-def check_label(label: object) -> None:
+def check_label(label: object) -> str:
     if not isinstance(label, str) or not label:
         raise InputError(f"{show(label)} is no label. Labels are non-empty strings; turn class numbers into names")
+    return label
 
 
 def pair_counts(prediction: str, label: str) -> Counts:
@@ -27,84 +36,133 @@ def _code_units(label: str) -> bytes:
     return label.encode("utf-16-be", "surrogatepass")
 
 
+@dataclasses.dataclass(frozen=True)
+class PairRules(Rules[E, P, G], Generic[E, P, G]):
+    """Scores histograms of (prediction, label) pairs, whoever counted them."""
+
+    nulls: tuple[str, ...] = ()
+
+    kind = "discrete"
+    metrics = (
+        *PRECISION_RECALL_F1,
+        Metric("accuracy"),
+        *(Metric(name, kind="count", lower_is_better=True) for name in ("false_positives", "false_negatives")),
+    )
+
+    def score(self, counts: Mapping[str, Count]) -> Scores:
+        row = precision_recall_f1(counts)
+        row["false_positives"] = row["predicted"] - row["correct"]
+        row["false_negatives"] = row["gold"] - row["correct"]
+        return row
+
+    def scores(self, counts: Counts) -> Scores:
+        seen = {label: row for label, row in counts.items() if row.get("gold") or row.get("predicted")}
+        scored = [label for label in sorted(seen) if label not in self.nulls]
+        labels = {label: self.score(seen[label]) for label in scored}
+        overall = self.score({name: sum(seen[label].get(name, 0) for label in scored) for name in _COUNTS})
+        pairs = sum_labels(seen)
+        overall["accuracy"] = ratio(pairs.get("correct", 0), pairs.get("gold", 0))
+        rows = labels.values()
+        return {
+            "labels": labels,
+            "overall": overall,
+            "macro": {name: ratio(sum(row[name] for row in rows), len(rows)) for name in _RATES},
+            "weighted": {name: ratio(sum(row[name] * row["gold"] for row in rows), overall["gold"]) for name in _RATES},
+        }
+
+
 class TestDiscrete(Result):
-    """Counts of (prediction, label) pairs. Null labels are left out of the overall precision and recall."""
+    """LBJ's counts of (prediction, label) pairs, with its methods in snake case and its table.
+
+    Null labels are left out of the overall precision and recall. A rate whose denominator is 0 is 0.
+
+    Examples:
+        >>> result = TestDiscrete()
+        >>> result.add_null("O")
+        >>> for prediction, label in [("PER", "PER"), ("PER", "O"), ("O", "O")]:
+        ...     result.report_prediction(prediction, label)
+        >>> result.get_precision("PER"), result.get_recall("PER")
+        (0.5, 1.0)
+    """
 
     __test__ = False  # pytest collects classes by this prefix
-    kind = "discrete"
-    main_metric = "f1"
+    _usual_rules = PairRules
 
     def report_prediction(self, prediction: str, label: str) -> None:
-        check_label(prediction)
-        check_label(label)
-        counts = pair_counts(prediction, label)
-        for name, row in counts.items():
-            total = self.counts.setdefault(name, {})
-            for key in row:
-                total[key] = total.get(key, 0) + 1
-        if self.units is not None:
-            self.units.append(counts, label)
-        self.tallies["pairs"] += 1
+        """Count one pair."""
+        unit = Unit(self)
+        for name, counts in pair_counts(check_label(prediction), check_label(label)).items():
+            unit.add(name, **counts)
         if self.errors is not None and prediction != label:
-            self.errors.append(Miss(f"pair {self.tallies['pairs']}", "wrong label", label, label, prediction))
-        if self.predictions is not None:
-            self.predictions.append(f"_\t{label}\t{prediction}\n\n")
-
-    def _absorb(self, other: Result) -> None:
-        before, offset = len(self.errors or ()), self.tallies["pairs"]
-        super()._absorb(other)
-        if self.errors and other.tallies["pairs"]:
-            self.errors[before:] = [
-                miss._replace(place=f"pair {int(miss.place[5:]) + offset}") if miss.place.startswith("pair ") else miss
-                for miss in self.errors[before:]
-            ]
+            miss = Miss("", "wrong label", label, label, prediction, predicted_label=prediction)
+            self.errors.append(miss._moved(self.tallies["units"], "pair"))
+        unit.predictions(lambda: [f"_\t{label}\t{prediction}\n\n"])
+        unit.close(1, gold=lambda: [label])
 
     def report_all(self, other: "TestDiscrete") -> None:
         """Add another's histograms. As in LBJ, its null labels are not taken over."""
         self._absorb(other)
 
     def add_null(self, label: str) -> None:
-        self.settings["nulls"] = sorted({*self._nulls, label})
+        """Leave a label out of the overall precision and recall."""
+        self._set_nulls({*self._nulls, label})
 
     def remove_null(self, label: str) -> None:
-        self.settings["nulls"] = [null for null in self._nulls if null != label]
-        if not self._nulls:
+        """Take a null label back in."""
+        self._set_nulls({*self._nulls} - {label})
+
+    def _set_nulls(self, nulls: Iterable[str]) -> None:
+        self.rules = dataclasses.replace(self.rules, nulls=tuple(sorted(nulls)))  # type: ignore[call-arg]
+        self.settings["nulls"] = sorted(nulls)
+        if not nulls:
             del self.settings["nulls"]
 
     def is_null(self, label: str) -> bool:
+        """Whether this is a null label."""
         return label in self._nulls
 
     def has_nulls(self) -> bool:
+        """Whether there is any null label."""
         return bool(self._nulls)
 
     def get_labels(self) -> list[str]:
+        """The labels that the gold has."""
         return [label for label in self.get_all_classes() if self.get_labeled(label)]
 
     def get_predictions(self) -> list[str]:
+        """The labels that were predicted."""
         return [label for label in self.get_all_classes() if self.get_predicted(label)]
 
     def get_all_classes(self) -> list[str]:
+        """The labels of either side, in the table's order."""
         return sorted((label for label in self.counts if label != UNLABELLED), key=_code_units)
 
     def get_labeled(self, label: str) -> int:
+        """How often the gold has this label."""
         return int(self._row(label)["gold"])
 
     def get_predicted(self, label: str) -> int:
+        """How often it was predicted."""
         return int(self._row(label)["predicted"])
 
     def get_correct(self, label: str) -> int:
+        """How often it was predicted rightly."""
         return int(self._row(label)["correct"])
 
     def get_precision(self, label: str) -> float:
+        """Its precision, as a fraction."""
         return float(self._row(label)["precision"])
 
     def get_recall(self, label: str) -> float:
+        """Its recall, as a fraction."""
         return float(self._row(label)["recall"])
 
     def get_f1(self, label: str) -> float:
+        """Its F1, as a fraction."""
         return self.get_f(1, label)
 
     def get_f(self, beta: float, label: str) -> float:
+        """Its F, in which recall weighs `beta` times as much as precision."""
         return f_measure(self.get_precision(label), self.get_recall(label), beta)
 
     def get_overall_stats(self, beta: float = 1) -> tuple[float, float, float, float]:
@@ -120,35 +178,19 @@ class TestDiscrete(Result):
     def _row(self, label: str) -> Scores:
         return precision_recall_f1(self.counts.get(label, {}))
 
-    def scores(self, counts: Counts) -> Scores:
-        nulls = self._nulls
-        seen = {label: row for label, row in counts.items() if row.get("gold") or row.get("predicted")}
-        labels = {label: _with_errors(seen[label]) for label in sorted(seen) if label not in nulls}
-        overall = _with_errors({name: sum(row[name] for row in labels.values()) for name in _COUNTS})
-        pairs = sum_labels(seen)
-        overall["accuracy"] = ratio(pairs.get("correct", 0), pairs.get("gold", 0))
-        rows = labels.values()
-        return {
-            "labels": labels,
-            "overall": overall,
-            "macro": {name: ratio(sum(row[name] for row in rows), len(rows)) for name in _RATES},
-            "weighted": {name: ratio(sum(row[name] * row["gold"] for row in rows), overall["gold"]) for name in _RATES},
-        }
-
     def extras(self) -> Scores:
         return {} if self.errors is None else {"confusion": self._confusion(self.errors)}
 
     def _confusion(self, errors: list[Miss]) -> dict[str, dict[str, int]]:
         """gold label -> predicted label -> count."""
-        pairs = self._confused(errors)
+        pairs = Counter(
+            (miss.label if miss.gold else NULL_LABEL, miss.predicted_label or NULL_LABEL) for miss in errors
+        )
         pairs.update({(label, label): self.get_correct(label) for label in self.get_all_classes()})
         matrix: dict[str, dict[str, int]] = {}
         for (gold, predicted), count in sorted((+pairs).items()):
             matrix.setdefault(gold, {})[predicted] = count
         return matrix
-
-    def _confused(self, errors: list[Miss]) -> Counter[tuple[str, str]]:
-        return Counter((miss.gold, miss.predicted) for miss in errors)
 
     def rows(self) -> Rows:
         return score_rows(self.scores(self.counts), [*_COUNTS, *_RATES])
@@ -165,16 +207,6 @@ class TestDiscrete(Result):
         accuracy = ["Accuracy", _rounded(ratio(100 * pairs.get("correct", 0), total)), "-", "-", "-", str(total)]
         groups.append([_cells("Overall", overall), accuracy] if self.has_nulls() else [accuracy])
         return _lbj_table(groups)
-
-
-_COUNTS = ("gold", "predicted", "correct")
-
-
-def _with_errors(counts: dict[str, Any]) -> Scores:
-    row = precision_recall_f1(counts)
-    row["false_positives"] = row["predicted"] - row["correct"]
-    row["false_negatives"] = row["gold"] - row["correct"]
-    return row
 
 
 def _rounded(percent: float) -> str:
@@ -194,8 +226,9 @@ def _lbj_table(groups: list[list[list[str]]]) -> str:
 
     def pad(text: str, column: int, centred: bool) -> str:
         spare = widths[column] - length(text)
-        left = spare // 2 if centred else spare if column else 0
-        return " " * left + text + " " * (spare - left)
+        if centred:
+            return " " * (spare // 2) + text + " " * (spare - spare // 2)
+        return " " * spare + text if column else text + " " * spare
 
     heading = ["Label", "Precision", "Recall", "F1", "LCount", "PCount"]
     rows = [row for group in groups for row in group]

@@ -1,55 +1,83 @@
-"""The counts of each unit, which intervals and comparisons resample."""
+"""The counts of each unit, which intervals and comparisons resample, and what identifies each unit's gold."""
 
 import hashlib
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-Array = NDArray[Any]
+from biotester.core.arrays import Array
+from biotester.core.counts import Count, Json
+
+#: A label, and the name of a count.
+Key = tuple[str, str]
 
 
 class UnitCounts:
-    """The counts of each unit (sentence, document, question), kept sparse, and what identifies the gold."""
+    """The counts of each unit (sentence, document, question), kept sparse."""
 
     def __init__(self) -> None:
         self.size = 0
-        self._arrays: dict[tuple[str, str], list[tuple[Array, Array]]] = {}
-        self._lists: dict[tuple[str, str], tuple[list[int], list[Any]]] = {}
-        self._gold: list[bytes] = []
+        #: By the number of each unit that has them.
+        self.ids: dict[int, str] = {}
+        self.attributes: dict[int, Mapping[str, Json]] = {}
+        #: Eight bytes for each unit's gold. A run from format 1 has none.
+        self.digests: bytearray | None = bytearray()
+        self._arrays: dict[Key, list[tuple[Array, Array]]] = {}
+        self._lists: dict[Key, tuple[list[int], list[Count]]] = {}
+        self._former_gold: list[bytes] = []
         self._restored: str | None = None
 
-    def append(self, counts: Mapping[str, Mapping[str, Any]], gold: object) -> None:
-        """Add one unit. `gold` is what the labeler said of it, in a form whose `repr` is repeatable."""
-        for label, row in counts.items():
-            for name, value in row.items():
-                units, values = self._lists.setdefault((label, name), ([], []))
-                units.append(self.size)
-                values.append(value)
-        self.close_units(1, repr(gold).encode() + b"\n")
+    def add(self, label: str, counts: Mapping[str, Count]) -> None:
+        """Add counts to the unit that is closed next."""
+        for name, value in counts.items():
+            units, values = self._lists.setdefault((label, name), ([], []))
+            units.append(self.size)
+            values.append(value)
 
     def put(self, label: str, name: str, units: ArrayLike, values: ArrayLike) -> None:
-        """Add counts to the units that `close_units` will close next, numbered from 0. A unit may repeat."""
+        """Add counts to the units that are closed next, numbered from 0. A unit may repeat."""
         entry = np.asarray(units, dtype=np.int64) + self.size, np.asarray(values)
         self._arrays.setdefault((label, name), []).append(entry)
 
-    def close_units(self, count: int, gold: bytes) -> None:
-        self.size += count
-        self._gold.append(gold)
-        self._restored = None
+    def close(self, size: int, gold: Iterable[object], former_gold: bytes | None = None) -> None:
+        """`gold` has a value with a repeatable `repr` for each unit, or is an array of their 64-bit digests."""
+        if isinstance(gold, np.ndarray):
+            texts, digests = [], gold.astype("<u8").tobytes()
+        else:
+            texts = [repr(value).encode() + b"\n" for value in gold]
+            digests = b"".join([hashlib.blake2b(text, digest_size=8).digest() for text in texts])
+        if len(digests) != 8 * size:
+            raise ValueError(f"{size} units were closed with the gold of {len(digests) // 8}")
+        self._grow(size, digests, b"".join(texts) or digests if former_gold is None else former_gold)
 
-    def restore(self, count: int, fingerprint: str) -> None:
-        """Close the units of a saved run, whose gold is known only by its fingerprint."""
-        self.close_units(count, fingerprint.encode())
+    def restore(self, size: int, digests: bytes | None, fingerprint: str) -> None:
+        """Close the units of a saved run."""
+        self._grow(size, digests, fingerprint.encode())
         self._restored = fingerprint
 
-    def extend(self, other: "UnitCounts") -> None:
-        for (label, name), units, values in list(other.columns()):
-            self.put(label, name, units, values)
-        self.close_units(other.size, b"".join(other._gold))
+    def _grow(self, size: int, digests: bytes | bytearray | None, former_gold: bytes) -> None:
+        self.size += size
+        if digests is None:
+            self.digests = None
+        elif self.digests is not None:
+            self.digests += bytes(digests)
+        self._former_gold.append(former_gold)
+        self._restored = None
 
-    def columns(self) -> Iterator[tuple[tuple[str, str], Array, Array]]:
+    def extend(self, other: "UnitCounts") -> None:
+        for (label, name), parts in other._arrays.items():
+            for units, values in list(parts):
+                self.put(label, name, units, values)
+        for key, (numbers, counts) in other._lists.items():
+            own = self._lists.setdefault(key, ([], []))
+            own[0].extend([self.size + number for number in numbers])
+            own[1].extend(counts)
+        self.ids.update({self.size + unit: name for unit, name in other.ids.items()})
+        self.attributes.update({self.size + unit: values for unit, values in other.attributes.items()})
+        self._grow(other.size, other.digests, b"".join(other._former_gold))
+
+    def columns(self) -> Iterator[tuple[Key, Array, Array]]:
         """For each label and name, the units that have a count and those counts, in order."""
         for key in sorted({*self._arrays, *self._lists}):
             parts = list(self._arrays.get(key, ()))
@@ -64,8 +92,20 @@ class UnitCounts:
             yield key, units, values
 
     def fingerprint(self) -> str:
-        """A digest of the gold, unit by unit. It does not depend on how the units were batched."""
-        digest = hashlib.sha256()
-        for part in self._gold:
-            digest.update(part)
-        return self._restored or digest.hexdigest()
+        """Format 1's digest of all the gold. It cannot be made from the fingerprints of shards."""
+        return self._restored or hashlib.sha256(b"".join(self._former_gold)).hexdigest()
+
+    def pairing(self, other: "UnitCounts") -> Array | None:
+        """For each of the other's units, the number of the same unit here; None if the gold differs."""
+        if self.size != other.size:
+            return None
+        if self.digests is None or other.digests is None:
+            return np.arange(self.size) if self.fingerprint() == other.fingerprint() else None
+        position = {name: unit for unit, name in self.ids.items()}
+        # Shards may be merged in any order, and then ids say which unit is which.
+        if len(position) == self.size and position.keys() == set(other.ids.values()):
+            order = np.array([position[other.ids[unit]] for unit in range(self.size)], np.intp)
+        else:
+            order = np.arange(self.size)
+        ours, theirs = (np.frombuffer(bytes(digests), "<u8") for digests in (self.digests, other.digests))
+        return order if np.array_equal(ours[order], theirs) else None

@@ -22,9 +22,10 @@ class ClassPath:
         self.missing: list[str] = []
         for entry in self.text.split(os.pathsep):
             path = Path(entry or ".").expanduser()
-            found = (
-                sorted(path.parent.glob("*.[jJ][aA][rR]")) if path.name in ("*", "*.jar") else [path] * path.exists()
-            )
+            if path.name in ("*", "*.jar"):
+                found = sorted(path.parent.glob("*.[jJ][aA][rR]"))
+            else:
+                found = [path] if path.exists() else []
             self.entries += [member.absolute() for member in found]
             if not found and not (path.name == "*" and path.parent.is_dir()):
                 self.missing.append(entry)

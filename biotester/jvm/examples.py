@@ -3,13 +3,12 @@
 import dataclasses
 from collections.abc import Mapping, Sequence
 from itertools import groupby
-from typing import Any
 
 import jpype
 
 from biotester.core.errors import PluginError, class_name
-from biotester.jvm.runtime import bridge, integers, java_integers, pack, raw_bytes, run, unpack
-from biotester.segments.token import Token, link
+from biotester.core.token import Token, link
+from biotester.jvm.runtime import Java, bridge, integers, java_integers, pack, raw_bytes, run, unpack
 
 _TOKEN, _HAS_PREVIOUS, _HAS_NEXT, _VECTOR = 1, 2, 4, 8
 _FIELD_COUNT = 5
@@ -19,24 +18,24 @@ _FIELD_COUNT = 5
 class _Twin:
     """Where a Python token's Java counterpart is, and the fields that the two last agreed on."""
 
-    chunk: Any
+    chunk: Java
     index: int
-    fields: Sequence[Any]
+    fields: Sequence[Java]
 
 
-def _fields(token: Token) -> list[Any]:
+def _fields(token: Token) -> list[Java]:
     return [token.form, token.part_of_speech, token.label, token.type, getattr(token, "lemma", None)]
 
 
 class JavaToken(Token):
-    """A Java parser's token. Any field or method that Token lacks is looked up on the Java object."""
+    """A Java parser's token. Java field or method that Token lacks is looked up on the Java object."""
 
     def __init__(self, twin: _Twin) -> None:
         self._twin = twin
         self.form, self.part_of_speech, self.label, self.type, self.lemma = twin.fields
         self.prediction, self.columns, self.line = None, (), None
 
-    def __getattr__(self, name: str) -> Any:
+    def __getattr__(self, name: str) -> Java:
         if name.startswith("_"):
             raise AttributeError(name)
         chunk, index = self._twin.chunk, self._twin.index
@@ -48,15 +47,15 @@ class JavaToken(Token):
         return value
 
 
-class _JavaList(list[Any]):
-    java: Any
+class _JavaList(list[Java]):
+    java: Java
 
 
-class _JavaMap(dict[Any, Any]):
-    java: Any
+class _JavaMap(dict[Java, Java]):
+    java: Java
 
 
-def sentences_in(chunk: Any) -> list[list[Any]]:
+def sentences_in(chunk: Java) -> list[list[Java]]:
     """A chunk's examples as Python sees them, in their groups."""
     fields, kinds = unpack(chunk.fields()), raw_bytes(chunk.kinds())
     sentences, start = [], 0
@@ -78,7 +77,7 @@ def sentences_in(chunk: Any) -> list[list[Any]]:
     return sentences
 
 
-def _other(value: Any, kind: int) -> Any:
+def _other(value: Java, kind: int) -> Java:
     if kind == _VECTOR:
         sentence = _JavaList(sentences_in(bridge("Chunk").ofVector(value))[0])
         sentence.java = value
@@ -94,14 +93,18 @@ def _other(value: Any, kind: int) -> Any:
     return value if not isinstance(value, jpype.JString) else str(value)
 
 
-def to_python(value: Any) -> Any:
+def to_python(value: Java) -> Java:
     """Strings, numbers, collections and tokens become Python's; any other object stays as JPype shows it."""
     if isinstance(value, jpype.JString):
         return str(value)
     if isinstance(value, jpype.JClass("java.lang.Boolean")):
         return bool(value)
-    if isinstance(value, int | float) or not isinstance(value, jpype.JObject):
-        return float(value) if isinstance(value, float) else int(value) if isinstance(value, int) else value
+    if isinstance(value, float):
+        return float(value)
+    if isinstance(value, int):
+        return int(value)
+    if not isinstance(value, jpype.JObject):
+        return value
     chunk = bridge("Chunk")()
     chunk.add(value)
     return sentences_in(chunk)[0][0]
@@ -110,12 +113,12 @@ def to_python(value: Any) -> Any:
 class Sender:
     """Turns Python's examples into one classifier's. A token goes with its whole sentence, linked."""
 
-    def __init__(self, model: Any) -> None:
+    def __init__(self, model: Java) -> None:
         self._model = model
         #: The sentences last sent, so that a classifier called token by token keeps what it cached in them.
         self._twins: dict[Token, _Twin] = {}
 
-    def chunk(self, examples: Sequence[Any]) -> Any:
+    def chunk(self, examples: Sequence[Java]) -> Java:
         self._make_twins([e for e in examples if isinstance(e, Token) and not isinstance(e, JavaToken)])
         chunk = bridge("Chunk")()
         for home, members in groupby(examples, lambda e: id(self._twin(e).chunk) if isinstance(e, Token) else None):
@@ -140,7 +143,7 @@ class Sender:
     def _make_twins(self, tokens: list[Token]) -> None:
         if all(token in self._twins for token in tokens):
             return
-        fields: dict[Token, list[Any]] = {}
+        fields: dict[Token, list[Java]] = {}
         lengths = []
         for token in tokens:
             if token not in fields:
@@ -150,7 +153,7 @@ class Sender:
         chunk = run(self._model.tokens(java_integers(lengths), pack(field for row in fields.values() for field in row)))
         self._twins = {token: _Twin(chunk, index, row) for index, (token, row) in enumerate(fields.items())}
 
-    def _value(self, value: Any) -> Any:
+    def _value(self, value: Java) -> Java:
         if isinstance(value, _JavaMap | _JavaList):
             return value.java
         if value is None or isinstance(value, str | int | float | jpype.JObject):

@@ -3,19 +3,18 @@
 import os
 import re
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import jpype
 
 from biotester.core.errors import ForeignError, InputError, PluginError
 from biotester.jvm.classpath import ClassPath
 from biotester.jvm.plugins import JavaClassifier, JavaParser
-from biotester.jvm.runtime import bridge, run, start
+from biotester.jvm.runtime import Java, bridge, run, start
 
 _ANSWERS = ("discreteValue", "discreteValueArray", "scores", "annotations")
 
 
-def _is_parser(kind: Any) -> bool:
+def _is_parser(kind: Java) -> bool:
     def has(method: str, parameters: int) -> bool:
         return bool(run(bridge("Classes").hasMethod(kind, method, parameters)))
 
@@ -28,7 +27,7 @@ def _is_parser(kind: Any) -> bool:
     )
 
 
-def find_class(name: str, path: ClassPath, options: Sequence[str]) -> Callable[..., Any] | None:
+def find_class(name: str, path: ClassPath, options: Sequence[str]) -> Callable[..., Java] | None:
     """A factory for the class of this name, if there is one."""
     if not jpype.isJVMStarted() and not path.may_hold(name):
         return None
@@ -39,7 +38,7 @@ def find_class(name: str, path: ClassPath, options: Sequence[str]) -> Callable[.
     except ForeignError as error:
         raise PluginError(f"{name} was found, but loading it failed: {error}") from error
 
-    def build(*args: Any) -> JavaClassifier | JavaParser:
+    def build(*args: Java) -> JavaClassifier | JavaParser:
         texts = [str(arg) for arg in args]
         # LBJ answers a missing test file with System.exit, and a missing model by going on without it.
         for index, text in enumerate(texts):
@@ -56,7 +55,7 @@ def find_class(name: str, path: ClassPath, options: Sequence[str]) -> Callable[.
     return None if kind is None else build
 
 
-def adapt(plugin: Any) -> Any:
+def adapt(plugin: Java) -> Java:
     """Wrap an object that a program built through JPype itself; leave any other as it is."""
     if not jpype.isJVMStarted() or not isinstance(plugin, jpype.JObject):
         return plugin

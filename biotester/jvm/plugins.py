@@ -1,13 +1,12 @@
 """Java objects as Classifiers and Parsers."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
-from typing import Any
 
-from biotester.core.interfaces import Classifier, Parser
+from biotester.core.examples import Example
+from biotester.core.interfaces import Classifier, LabelledRows, Parser
 from biotester.jvm.examples import Sender, sentences_in, to_python
-from biotester.jvm.loop import blocks_of
-from biotester.jvm.runtime import bridge, run, unpack
+from biotester.jvm.loop import rows_of
+from biotester.jvm.runtime import Java, bridge, run, unpack
 
 _TOKENS_READ_AHEAD = 2048
 
@@ -15,50 +14,50 @@ _TOKENS_READ_AHEAD = 2048
 class JavaClassifier(Classifier):
     """`java` is the wrapped object."""
 
-    def __init__(self, java: Any) -> None:
+    def __init__(self, java: Java) -> None:
         self.java = java
         self.java_name = str(java.getClass().getName())
         self._model = bridge("Model")(java)
         self._sender = Sender(self._model)
 
     @property
-    def _takes_tokens(self) -> bool:
+    def takes_tokens(self) -> bool:  # type: ignore[override]
         return bool(run(self._model.takesTokens()))
 
-    def classify_batch(self, examples: Sequence[Any]) -> list[Any]:
+    def classify_batch(self, examples: Sequence[Example]) -> list[Example]:
         return unpack(run(self._model.discreteValues(self._sender.chunk(examples))))
 
-    def discrete_value(self, example: Any) -> str:
+    def discrete_value(self, example: Example) -> str:
         return self.classify_batch([example])[0]  # type: ignore[no-any-return]
 
-    def discrete_value_array(self, example: Any) -> list[str]:
+    def discrete_value_array(self, example: Example) -> list[str]:
         return unpack(run(self._model.discreteValueArray(self._sent(example))))
 
-    def scores(self, example: Any) -> dict[str, float]:
+    def scores(self, example: Example) -> dict[str, float]:
         flat = unpack(run(self._model.scores(self._sent(example))))
         return dict(zip(flat[::2], map(float, flat[1::2]), strict=True))
 
-    def annotations(self, document: Any) -> Any:
+    def annotations(self, document: Example) -> Example:
         return to_python(run(self._model.invoke("annotations", self._sent(document))))
 
-    def _sent(self, example: Any) -> Any:
+    def _sent(self, example: Example) -> Java:
         return self._sender.chunk([example]).get(0)
 
 
 class JavaParser(Parser):
     """`java` is the wrapped object."""
 
-    def __init__(self, java: Any, source: str = "") -> None:
+    def __init__(self, java: Java, source: str = "") -> None:
         self.java = java
         self.java_name = str(java.getClass().getName())
         self.source = source
         self._source = bridge("Source")(java)
         self._used = False
 
-    def __iter__(self) -> Iterator[Any]:
+    def __iter__(self) -> Iterator[Example]:
         return (example for group in self._groups(whole_sentences=False) for example in group)
 
-    def _sentences(self) -> Iterator[list[Any]]:
+    def _sentences(self) -> Iterator[list[Example]]:
         return self._groups(whole_sentences=True)
 
     def reset(self) -> None:
@@ -74,19 +73,16 @@ class JavaParser(Parser):
             run(self._source.control("reset"))
         self._used = True
 
-    def _groups(self, whole_sentences: bool) -> Iterator[list[Any]]:
+    def _groups(self, whole_sentences: bool) -> Iterator[list[Example]]:
         self._begin()
         while groups := sentences_in(run(self._source.read(whole_sentences, _TOKENS_READ_AHEAD))):
             yield from groups
 
-    def _loop_with(
-        self, classifier: Any, labeler: Any, whole_sentences: bool, open_sentences: bool, with_words: bool
-    ) -> Any:
-        """What gives the blocks of a test that runs inside the JVM, if the other two parts are Java as well."""
-        if not type(classifier) is type(labeler) is JavaClassifier:
+    def label_rows(
+        self, classifier: object, labeler: object, *, whole_sentences: bool, open_sentences: bool, with_words: bool
+    ) -> Iterator[LabelledRows] | None:
+        if type(classifier) is not JavaClassifier or type(labeler) is not JavaClassifier:
             return None
         self._begin()
-        loop = bridge("Loop")(
-            self._source, classifier._model, labeler._model, whole_sentences, open_sentences, with_words
-        )
-        return partial(blocks_of, loop, self, (classifier.java_name, labeler.java_name))
+        models = classifier._model, labeler._model
+        return rows_of(bridge("Loop")(self._source, *models, whole_sentences, open_sentences, with_words), self)

@@ -7,13 +7,16 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import jpype
 import jpype.config
 import numpy as np
 
 from biotester.core.errors import ForeignError, PluginError
+
+#: A Java object or class, as JPype shows it.
+Java: TypeAlias = Any
 
 _BRIDGE = Path(__file__).with_name("bridge.jar")
 _POLL_MILLISECONDS = 50
@@ -51,7 +54,7 @@ def start(entries: Sequence[Path], options: Sequence[str]) -> None:
 
 
 def _collector_flags(options: Sequence[str]) -> list[str]:
-    """Tokens die young, so a small nursery and one collector thread are quickest. Any -X flag of the user's wins."""
+    """Tokens die young, so a small nursery and one collector thread are quickest. Java -X flag of the user's wins."""
     given = " ".join([*options, os.environ.get("JAVA_TOOL_OPTIONS", ""), os.environ.get("_JAVA_OPTIONS", "")])
     return [] if "-X" in given else ["-XX:+UseSerialGC", "-Xmn32m"]
 
@@ -92,7 +95,7 @@ def _check_options(library: str, options: Sequence[str]) -> None:
 
 
 @cache
-def bridge(name: str) -> Any:
+def bridge(name: str) -> Java:
     """One of the bridge's classes."""
     if name != "ExitGuard":
         bridge("ExitGuard")
@@ -103,7 +106,7 @@ def bridge(name: str) -> Any:
     return guard
 
 
-def run(job: Any) -> Any:
+def run(job: Java) -> Java:
     """Wait for a job and return its value."""
     try:
         while not job.waitFor(_POLL_MILLISECONDS):
@@ -124,19 +127,19 @@ def pack(strings: Iterable[object]) -> bytes:
     return b"".join([b"\xfe\xff" if text is None else str(text).encode(errors="replace") + b"\xff" for text in strings])
 
 
-def raw_bytes(array: Any) -> bytes:
+def raw_bytes(array: Java) -> bytes:
     """The memory of a Java array of primitives."""
     return bytes(memoryview(array)) if len(array) else b""
 
 
-def unpack(packed: Any) -> list[Any]:
+def unpack(packed: Java) -> list[Java]:
     strings = raw_bytes(packed).decode(errors="surrogateescape").split(_END)
     return [None if text == _NULL else text for text in strings[:-1]]
 
 
-def integers(array: Any) -> list[int]:
+def integers(array: Java) -> list[int]:
     return memoryview(raw_bytes(array)).cast("i").tolist()
 
 
-def java_integers(values: Sequence[int]) -> Any:
+def java_integers(values: Sequence[int]) -> Java:
     return jpype.JArray(jpype.JInt)(np.asarray(values, np.int32))

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from biotester.core.units import Array
-from biotester.triples.table import Triples, distinct, starts_of_runs
+from biotester.core.arrays import Array
+from biotester.triples.table import Triples, distinct, pair_keys, starts_of_runs
 
 _CURVE_POINTS = 200
 _SORTED_AT_ONCE = 1 << 15
@@ -27,11 +27,6 @@ class Ranked(NamedTuple):
     auroc: float | None
     aupr: float
     curves: dict[str, dict[str, list[float]]]
-
-
-def pair_keys(subjects: Array, objects: Array) -> Array:
-    keys: Array = subjects.astype(np.int64) << 32 | objects
-    return keys
 
 
 def _positions(ordered: Array, keys: Array) -> tuple[Array, Array]:

@@ -1,12 +1,15 @@
 """Information accretion (Clark and Radivojac, 2013): reading it, and computing it from annotations."""
 
+import hashlib
 import math
 
 import numpy as np
 
+from biotester.core.arrays import Array
 from biotester.core.errors import InputError, plural, show
-from biotester.core.files import StrPath, display_name, read_lines
-from biotester.core.units import Array
+from biotester.core.options import Resource
+from biotester.core.paths import Encoding, StrPath
+from biotester.files.text import display_name, read_lines
 from biotester.ontology.graph import Graph
 from biotester.ontology.obo import OBSOLETE, UNKNOWN, Ontology
 from biotester.triples.reading import TripleFile, number_in
@@ -15,8 +18,22 @@ from biotester.triples.table import Ids, Triples, short_id
 _BLOCK_TARGETS = 4096
 
 
-def read_weights(path: StrPath, ontology: Ontology, encoding: str | None) -> tuple[list[Array], list[str]]:
-    """Each namespace's weights, and any notices. What is missing, or no positive finite number, weighs 0."""
+class Weights(Resource):
+    """The weights of each namespace's terms. What is missing, or no positive finite number, weighs 0."""
+
+    def __init__(self, path: StrPath, ontology: Ontology, encoding: Encoding) -> None:
+        values = _read_values(path, encoding)
+        terms = [term for graph in ontology.graphs.values() for term in graph.terms]
+        absent = sum(term not in values for term in terms)
+        if absent == len(terms):
+            raise InputError(f"{display_name(path)} has no value for any term of {ontology.name}.")
+        notice = f"{display_name(path)} has no value for {absent} of the ontology's {len(terms)} terms; they weigh 0."
+        self.notices = [notice] if absent else []
+        self.by_namespace = [np.array([values.get(t, 0.0) for t in graph.terms]) for graph in ontology.graphs.values()]
+        super().__init__(hashlib.sha256(np.concatenate(self.by_namespace).astype("<f8").tobytes()).hexdigest()[:16])
+
+
+def _read_values(path: StrPath, encoding: Encoding) -> dict[str, float]:
     values: dict[str, float] = {}
     rows = ((number, line) for number, line in read_lines(path, encoding) if line.strip())
     for index, (number, line) in enumerate(rows):
@@ -28,14 +45,7 @@ def read_weights(path: StrPath, ontology: Ontology, encoding: str | None) -> tup
             raise InputError(
                 f"{display_name(path)}, line {number}: found {show(line)} where a term and a number are wanted."
             )
-    terms = [term for graph in ontology.graphs.values() for term in graph.terms]
-    absent = sum(term not in values for term in terms)
-    if absent == len(terms):
-        raise InputError(f"{display_name(path)} has no value for any term of {ontology.name}.")
-    notice = f"{display_name(path)} has no value for {absent} of the ontology's {len(terms)} terms; they weigh 0."
-    return [np.array([values.get(term, 0.0) for term in graph.terms]) for graph in ontology.graphs.values()], [
-        notice
-    ] * bool(absent)
+    return values
 
 
 def skipped_terms(role: str, rows: Triples, namespace_of: Array, ids: Ids) -> list[str]:
@@ -96,6 +106,16 @@ def information_accretion(
     """log2((1 + targets with every parent) / (1 + targets with the term)) for each term; 0 for one without parents.
 
     Rows whose term is unknown or obsolete are skipped, with a warning.
+
+    Args:
+        obo: The ontology, in OBO format.
+        annotations: Target and term: the training set, not the test set.
+        triples: The annotations are subject, predicate and object.
+        encoding: The input's encoding, if it is not UTF-8.
+
+    Examples:
+        >>> information_accretion("fixtures/ontology/tiny.obo", "fixtures/ontology/training.tsv")["EX:01"]
+        0.0
     """
     import warnings
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from biotester.core.units import Array
+from biotester.core.arrays import Array
 from biotester.ontology.graph import Graph
 
 _BLOCK_CELLS = 8 << 20
@@ -31,34 +31,22 @@ class Cells(NamedTuple):
         return Cells(*(column[chosen] for column in self))
 
 
-class Counted(NamedTuple):
-    """`columns` has a row for each of `targets`. The two `Cells` hold input rows, with their propagated levels."""
+class Namespace(NamedTuple):
+    """Its graph and its rows, for targets that are numbered from 0 to `size`."""
 
-    targets: Array
-    columns: dict[str, Array]
-    gold: Cells
-    wrong: Cells
-
-
-class Counter(NamedTuple):
     graph: Graph
+    size: int
+    gold: Cells
+    predicted: Cells
+    known: Cells | None
     thresholds: int
     weights: Array | None
     fill: bool
     no_orphans: bool
 
-    def blocks(self, size: int, gold: Cells, predicted: Cells, known: Cells | None) -> Iterator[Counted]:
+    def _ranges(self) -> Iterator[tuple[int, int]]:
         step = max(16, min(_BLOCK_CELLS // len(self.graph.terms), _BLOCK_CELLS // 16 // self.thresholds))
-        for start in range(0, size, step):
-            stop = min(start + step, size)
-            counted = self._block(
-                stop - start,
-                gold.within(start, stop),
-                predicted.within(start, stop),
-                known and known.within(start, stop),
-            )
-            targets, columns, *rows = counted
-            yield Counted(targets + start, columns, *(cells._replace(targets=cells.targets + start) for cells in rows))
+        return ((start, min(start + step, self.size)) for start in range(0, self.size, step))
 
     def _closed(self, cells: Cells, size: int, fill: bool = False) -> Array:
         matrix = np.zeros((len(self.graph.terms), size), cells.levels.dtype)
@@ -68,40 +56,64 @@ class Counter(NamedTuple):
             matrix[self.graph.is_orphan] = 0
         return matrix
 
-    def _block(self, size: int, gold: Cells, predicted: Cells, known: Cells | None) -> Counted:
-        truth, levels = self._closed(gold, size).view(bool), self._closed(predicted, size, self.fill)
-        if known is not None:
-            is_known = np.flatnonzero(self._closed(known, size).view(bool))
-            truth.ravel()[is_known] = levels.ravel()[is_known] = 0
-        true_cells = np.flatnonzero(truth)
-        false_cells = np.flatnonzero(levels > 1)
-        false_cells = false_cells[~truth.take(false_cells)]
-        sides = []
-        for cells in (true_cells, false_cells):
-            terms = cells // size
-            sides.append((terms, (cells - terms * size) * (self.thresholds + 2) + levels.take(cells)))
-        columns = self._measures(size, sides, None, known is not None)
-        if self.weights is not None:
-            weighted = self._measures(size, sides, self.weights, known is not None)
-            columns |= {WEIGHTED + name: column for name, column in weighted.items()}
-        present = columns["targets"] > 0
-        gold = gold._replace(levels=levels[gold.terms, gold.targets]).where(truth[gold.terms, gold.targets])
-        wrong = predicted._replace(levels=levels[predicted.terms, predicted.targets])
-        wrong = wrong.where(~truth[wrong.terms, wrong.targets] & present[wrong.targets])
-        return Counted(
-            np.flatnonzero(present), {name: column[present] for name, column in columns.items()}, gold, wrong
-        )
+    def has_new_gold(self) -> Array:
+        """For each target, whether any gold is left once its known terms are removed."""
+        if self.known is None:
+            return np.ones(self.size, bool)
+        found = np.zeros(self.size, bool)
+        for start, stop in self._ranges():
+            gold = self.gold.within(start, stop)
+            # The ancestors of a known term are known too, so the rows themselves decide.
+            is_new = self._closed(self.known.within(start, stop), stop - start)[gold.terms, gold.targets] == 0
+            if self.no_orphans:
+                is_new &= ~self.graph.is_orphan[gold.terms]
+            found[gold.targets[is_new] + start] = True
+        return found
 
-    def _measures(
-        self, size: int, sides: list[tuple[Array, Array]], weights: Array | None, drop_empty: bool
-    ) -> dict[str, Array]:
+    def _matrices(self, start: int, stop: int) -> tuple[Array, Array]:
+        """Which terms are true, and the level of each, with a column for each target."""
+        truth = self._closed(self.gold.within(start, stop), stop - start).view(bool)
+        levels = self._closed(self.predicted.within(start, stop), stop - start, self.fill)
+        if self.known is not None:
+            is_known = np.flatnonzero(self._closed(self.known.within(start, stop), stop - start).view(bool))
+            truth.ravel()[is_known] = levels.ravel()[is_known] = 0
+        return truth, levels
+
+    def counts(self) -> Iterator[tuple[Array, dict[str, Array]]]:
+        """Some targets at a time, and columns with a row for each."""
+        for start, stop in self._ranges():
+            size, (truth, levels) = stop - start, self._matrices(start, stop)
+            false_cells = np.flatnonzero(levels > 1)
+            sides = []
+            for cells in (np.flatnonzero(truth), false_cells[~truth.take(false_cells)]):
+                terms = cells // size
+                sides.append((terms, (cells - terms * size) * (self.thresholds + 2) + levels.take(cells)))
+            columns = self._measures(size, sides, None)
+            if self.weights is not None:
+                columns |= {
+                    WEIGHTED + name: column for name, column in self._measures(size, sides, self.weights).items()
+                }
+            yield np.arange(start, stop), columns
+
+    def wrong_rows(self, threshold: int | None) -> Iterator[tuple[str, int, int]]:
+        """The kind, target and term of gold rows that miss this threshold, and of false rows that reach it."""
+        passing = np.inf if threshold is None else threshold + 2
+        for start, stop in self._ranges():
+            truth, levels = self._matrices(start, stop)
+            for kind, rows, is_gold in (("missed", self.gold, True), ("spurious", self.predicted, False)):
+                targets, terms, _ = rows.within(start, stop)
+                is_wrong = (truth[terms, targets] == is_gold) & ((levels[terms, targets] >= passing) != is_gold)
+                for target, term in zip(targets[is_wrong].tolist(), terms[is_wrong].tolist(), strict=True):
+                    yield kind, start + target, term
+
+    def _measures(self, size: int, sides: list[tuple[Array, Array]], weights: Array | None) -> dict[str, Array]:
         width = self.thresholds + 2
         true, false = (
             np.bincount(bins, None if weights is None else weights.take(terms), size * width).reshape(size, width)
             for terms, bins in sides
         )
         total = true.sum(axis=1, keepdims=True)
-        present = total > 0 if drop_empty else np.ones((size, 1), bool)
+        present = np.ones((size, 1), bool) if self.known is None else total > 0
         hits, false_alarms = (np.cumsum(side[:, :1:-1], axis=1)[:, ::-1] * present for side in (true, false))
         claimed = hits + false_alarms
         return {

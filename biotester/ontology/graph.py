@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from biotester.core.units import Array
+from biotester.core.arrays import Array
 
 Edge = tuple[int, int]
 

@@ -6,9 +6,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from biotester.core.arrays import Array
 from biotester.core.errors import InputError
-from biotester.core.files import StrPath, display_name, read_blocks
-from biotester.core.units import Array
+from biotester.core.options import Resource
+from biotester.core.paths import StrPath
+from biotester.files.text import display_name, read_blocks
 from biotester.ontology.graph import CycleError, Graph
 from biotester.triples.reading import MAX_UNPACKED_BYTES
 from biotester.triples.table import short_id
@@ -32,7 +34,7 @@ class _Term:
     parents: dict[str, int] = field(default_factory=dict)
 
 
-class Ontology:
+class Ontology(Resource):
     """`graphs` holds the namespaces in order of name. Edges are `is_a` and `part_of` within a namespace."""
 
     def __init__(self, path: StrPath, encoding: str | None = None) -> None:
@@ -57,7 +59,7 @@ class Ontology:
             except CycleError as error:
                 cycle = [keys[term] for term in (*error.terms, error.terms[0])]
                 line = text.count("\n", 0, terms[cycle[0]].parents[cycle[1]] + 1)
-                shown = " -> ".join(cycle[:10]) + " ..." * (len(cycle) > 10)
+                shown = " -> ".join(cycle[:10]) + (" ..." if len(cycle) > 10 else "")
                 raise InputError(
                     f"{self.name}, line {line}: is_a and part_of form a cycle: {shown}. Remove one edge."
                 ) from None
@@ -66,17 +68,16 @@ class Ontology:
                 self._places.update(
                     (alt, (number, position)) for alt in terms[key].alt_ids if alt not in terms or terms[alt].obsolete
                 )
+        content = [(name, graph.terms, list(map(sorted, graph.parents))) for name, graph in self.graphs.items()]
+        super().__init__(hashlib.sha256(repr(content).encode()).hexdigest()[:16])
+
+    def has(self, name: str) -> bool:
+        return short_id(name) in self._places
 
     def locate(self, names: list[str]) -> tuple[Array, Array]:
         """For each id, its namespace's number (or UNKNOWN or OBSOLETE) and its term's. An alt_id means its term."""
         places = np.array([self._places.get(name, (UNKNOWN, 0)) for name in names], np.int32).reshape(-1, 2)
         return places[:, 0].copy(), places[:, 1].copy()
-
-    def digest(self) -> str:
-        content = [
-            (namespace, graph.terms, list(map(sorted, graph.parents))) for namespace, graph in self.graphs.items()
-        ]
-        return hashlib.sha256(repr(content).encode()).hexdigest()[:16]
 
 
 def _stanzas(text: str, name: str) -> tuple[dict[str, _Term], str]:

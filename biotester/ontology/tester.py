@@ -1,56 +1,12 @@
 """OntologyTester, and the same scoring for stored files."""
 
-from typing import Any
-
-from biotester.core.errors import InputError
-from biotester.core.files import StrPath
-from biotester.core.result import Keep, Result
-from biotester.ontology.result import OntologyResult
-from biotester.ontology.scoring import OntologyRules
+from biotester.core.collector import Keep
+from biotester.core.options import Given
+from biotester.core.paths import Encoding, StrPath
+from biotester.core.result import Result
+from biotester.ontology.rules import OntologyRules
 from biotester.triples.reading import TripleFile
-from biotester.triples.tester import TripleTester
-
-
-class OntologyTester(TripleTester):
-    """CAFA's Fmax and Smin, for the classifier's `scores` of classes against the labeler's true ones.
-
-    `ontology` names the OBO file. The other options are those of `biotester ontology`.
-    """
-
-    unit = "target"
-    _result_type = OntologyResult
-
-    def __init__(
-        self,
-        classifier: Any,
-        labeler: Any,
-        parser: Any,
-        *,
-        ontology: StrPath | None = None,
-        ia: StrPath | None = None,
-        known: StrPath | None = None,
-        prop: str = "max",
-        norm: str = "cafa",
-        no_orphans: bool = False,
-        max_terms: int | None = None,
-        step: float = 0.01,
-        encoding: str | None = None,
-        keep: Keep = (),
-    ) -> None:
-        super().__init__(classifier, labeler, parser, keep=keep)
-        if ontology is None:
-            raise InputError("OntologyTester needs an ontology. Name its OBO file with --ontology.")
-        self._rules = OntologyRules(
-            ontology,
-            ia=ia,
-            known=known,
-            prop=prop,
-            norm=norm,
-            no_orphans=no_orphans,
-            max_terms=max_terms,
-            step=step,
-            encoding=encoding,
-        )
+from biotester.triples.tester import TripleTester, score_triple_files
 
 
 def score_ontology(
@@ -58,16 +14,42 @@ def score_ontology(
     gold: StrPath,
     submission: StrPath,
     *,
-    encoding: str | None = None,
+    encoding: Encoding = None,
     keep: Keep = (),
-    **options: Any,
+    **options: Given,
 ) -> Result:
-    """Score stored files, as `biotester ontology` does. `options` are OntologyTester's."""
+    """Score predicted ontology classes by CAFA's Fmax and Smin.
+
+    Args:
+        ontology: The ontology, in OBO format.
+        gold: Target and term, or subject, predicate and object.
+        submission: The same and a score, as .tsv, .tsv.gz or .tsv.zip.
+        encoding: The input's encoding, if it is not UTF-8.
+        keep: What the result holds besides its totals: `"units"`, `"errors"` or `"predictions"`.
+        **options: The other options of [`OntologyRules`][biotester.OntologyRules].
+
+    Examples:
+        >>> files = (f"fixtures/ontology/{name}" for name in ("tiny.obo", "gold.tsv", "predictions.tsv"))
+        >>> list(score_ontology(*files, prop="fill").to_dict()["labels"])
+        ['place', 'process']
+    """
     predictions = TripleFile(submission, scored=True, cafa=None, encoding=encoding)
     truth = TripleFile(gold, scored=False, cafa=predictions.cafa, encoding=encoding)
-    rules = OntologyRules(ontology, encoding=encoding, **options)
-    result = OntologyResult(keep=keep)
-    rows = predictions.read(rules.ids)
-    rules.score(result, truth.read(rules.ids), rows)
-    result.remarks += [*truth.notices, *predictions.notices]
-    return result
+    rules = OntologyRules.from_options(ontology=ontology, encoding=encoding, **options)
+    return score_triple_files(rules, truth, predictions, keep)
+
+
+class OntologyTester(TripleTester):
+    """CAFA's Fmax and Smin, for the classifier's `scores` of classes against the labeler's true ones.
+
+    It takes [`Tester`][biotester.Tester]'s arguments, and the options of [`OntologyRules`][biotester.OntologyRules].
+
+    Examples:
+        >>> stored = StoredScores("fixtures/ontology/predictions.tsv")
+        >>> targets = CAFAParser("fixtures/ontology/gold.tsv")
+        >>> OntologyTester(stored, TrueObjects(), targets, ontology="fixtures/ontology/tiny.obo").test().main_metric
+        'fmax'
+    """
+
+    rules = OntologyRules
+    score_files = staticmethod(score_ontology)

@@ -1,18 +1,19 @@
 """Reading questions, predictions and no-answer probabilities."""
 
-import math
 from collections.abc import Iterator
-from typing import Any
 
+from biotester.core.counts import Json
 from biotester.core.errors import InputError, plural, show
-from biotester.core.files import StrPath, display_name, plain_suffix, read_chunks
-from biotester.core.jsonfiles import parse_json, read_json_lines
+from biotester.core.paths import StrPath
+from biotester.files.jsonfiles import parse_json, read_json_lines
+from biotester.files.text import display_name, plain_suffix, read_chunks
+from biotester.qa.answers import is_probability
 
-#: The id, the accepted answers, the question's own object and the object that holds its context.
-Entry = tuple[str, list[str], dict[str, Any], dict[str, Any]]
+#: The id, the accepted answers, the question and its context.
+Entry = tuple[str, list[str], str, str]
 
 
-def _read(path: StrPath, encoding: str | None) -> Any:
+def _read(path: StrPath, encoding: str | None) -> Json:
     """A file's value, or the list of the values on its lines."""
     if plain_suffix(path) in (".jsonl", ".ndjson"):
         return _Lines(read_json_lines(path, encoding))
@@ -25,24 +26,24 @@ def _read(path: StrPath, encoding: str | None) -> Any:
     return parse_json(data, path) if data.strip() else _Lines()
 
 
-class _Lines(list[tuple[int, Any]]):
+class _Lines(list[tuple[int, Json]]):
     pass
 
 
-def _placed(content: Any) -> list[tuple[str, Any]]:
+def _placed(content: Json) -> list[tuple[str, Json]]:
     if isinstance(content, _Lines):
         return [(f"line {number}", value) for number, value in content]
     return [(f"item {number}", value) for number, value in enumerate(content, 1)]
 
 
-def _id_of(record: dict[str, Any]) -> str:
+def _id_of(record: dict[str, Json]) -> str:
     value = record["id"]
     if type(value) not in (str, int):
         raise TypeError(f"the id {show(value)} is no string")
     return str(value)
 
 
-def _entry(question: dict[str, Any], paragraph: dict[str, Any]) -> Entry:
+def _entry(question: dict[str, Json], paragraph: dict[str, Json]) -> Entry:
     answers = question["answers"]
     if isinstance(answers, dict):
         answers = answers["text"]
@@ -52,7 +53,7 @@ def _entry(question: dict[str, Any], paragraph: dict[str, Any]) -> Entry:
     for text in texts:
         if type(text) is not str:
             raise TypeError(f"the answer {show(text)} is no string")
-    return _id_of(question), texts, question, paragraph
+    return _id_of(question), texts, str(question.get("question", "")), str(paragraph.get("context", ""))
 
 
 def read_questions(path: StrPath, encoding: str | None = None) -> tuple[list[Entry], bool]:
@@ -83,20 +84,16 @@ def read_questions(path: StrPath, encoding: str | None = None) -> tuple[list[Ent
     return entries, str(version) in ("v2.0", "2.0")
 
 
-def is_probability(value: Any) -> bool:
-    return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < math.inf
-
-
 class Predictions:
     """Stored answers by id, with no-answer probabilities if either file has them."""
 
     def __init__(self, path: StrPath, na_prob_file: StrPath | None = None, encoding: str | None = None) -> None:
         self.name = self._probability_file = display_name(path)
         self.notices: list[str] = []
-        self.probabilities: dict[str, Any] | None = None
+        self.probabilities: dict[str, Json] | None = None
         content = _read(path, encoding)
         if isinstance(content, dict) and "prediction_text" not in content:
-            self.texts: dict[str, Any] = content
+            self.texts: dict[str, Json] = content
         else:
             records = list(self._records(content if isinstance(content, list) else [content]))
             self.texts = {key: record["prediction_text"] for key, record in records}
@@ -115,7 +112,7 @@ class Predictions:
             if not isinstance(self.probabilities, dict):
                 raise InputError(f"{self._probability_file} must hold one object, of the form {{id: number}}.")
 
-    def _records(self, content: list[Any]) -> Iterator[tuple[str, dict[str, Any]]]:
+    def _records(self, content: list[Json]) -> Iterator[tuple[str, dict[str, Json]]]:
         for place, record in _placed(content):
             if (
                 not isinstance(record, dict)

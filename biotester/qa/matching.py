@@ -6,10 +6,10 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import Any
 
 from biotester.core.counts import f_measure
 from biotester.core.errors import InputError, show
+from biotester.core.examples import Example
 
 Tokenizer = Callable[[str], list[str]]
 #: Exact match, F1, precision and recall.
@@ -42,8 +42,9 @@ def tokenizer(language: str | None) -> Tokenizer:
     if language is not None and language not in _ARTICLES:
         raise InputError(f"{show(language)} is not one of MLQA's languages: {', '.join(LANGUAGES)}.")
     articles = _ARTICLES[language or "en"].replace(" ", "|")
+    pattern = rf"\b(?:{articles})\b" if articles else "(?!)"
     # MLQA removes the Arabic article even inside a word, and published scores rest on that.
-    without_articles = re.compile(rf"\b(?:{articles})\b" if articles else "ال" if language == "ar" else "(?!)").sub
+    without_articles = re.compile("ال" if language == "ar" else pattern).sub
     if language is None:
         punctuation = string.punctuation.encode()
 
@@ -83,12 +84,10 @@ def _shared(gold: list[str], predicted: list[str]) -> int:
     return (Counter(gold) & Counter(predicted)).total()
 
 
-def accepted_answers(gold: Any) -> list[str]:
+def accepted_answers(gold: Example) -> list[str]:
     gold = gold.get("text", gold) if isinstance(gold, dict) else gold  # Hugging Face's form
     gold = gold.tolist() if hasattr(gold, "tolist") else gold
-    answers: list[Any] = (
-        [gold] if isinstance(gold, str) else list(gold) if isinstance(gold, list | tuple | set) else [gold]
-    )
+    answers = list(gold) if isinstance(gold, list | tuple | set) else [gold]
     if not all(isinstance(answer, str) for answer in answers):
         raise InputError(f"the gold answer {show(gold)} is neither a string nor a list of strings")
     return sorted(answers) if isinstance(gold, set) else answers
@@ -102,10 +101,30 @@ def _pair(gold: str | Sequence[str], predicted: str, language: str | None) -> Ma
 
 
 def token_f1(gold: str | Sequence[str], predicted: str, *, language: str | None = None) -> float:
-    """The F1 of shared tokens, from 0 to 1, against one accepted answer or the best of several (SQuAD 2.0's rule)."""
+    """The F1 of shared tokens, from 0 to 1, by SQuAD 2.0's rule. It is 1 if neither side has tokens.
+
+    Args:
+        gold: An accepted answer, or several, of which the best counts.
+        predicted: The system's answer.
+        language: Normalise as MLQA does for this language.
+
+    Examples:
+        >>> round(token_f1("rainy", "a rainy day"), 3)
+        0.667
+    """
     return _pair(gold, predicted, language)[1]
 
 
 def exact_match(gold: str | Sequence[str], predicted: str, *, language: str | None = None) -> bool:
-    """Whether the normalised prediction equals an accepted answer (SQuAD 2.0's rule)."""
+    """Whether the normalised prediction equals an accepted answer, by SQuAD 2.0's rule.
+
+    Args:
+        gold: An accepted answer, or several.
+        predicted: The system's answer.
+        language: Normalise as MLQA does for this language.
+
+    Examples:
+        >>> exact_match(["Mira Holt", "Holt"], "holt.")
+        True
+    """
     return bool(_pair(gold, predicted, language)[0])

@@ -1,74 +1,70 @@
-"""The result of span QA, and the official scripts' JSON."""
+"""The result of span QA, as the official scripts' JSON."""
 
 import json
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from collections.abc import Sequence
 
-from biotester.core.counts import UNLABELLED, Counts, Scores, ratio
-from biotester.core.files import StrPath, write_text
+from biotester.core.counts import UNLABELLED, Scores, ratio
+from biotester.core.metrics import Intervals
+from biotester.core.paths import StrPath, write_text
 from biotester.core.result import Result
+from biotester.qa.answers import Answered
 
 METRICS = ("exact_match", "f1", "precision", "recall")
 
 
-class Answered(NamedTuple):
-    """A question with what was said of it. `predicted` is None if a stored file has no answer."""
-
-    id: str
-    golds: list[str]
-    predicted: str | None
-    probability: float | None = None
-    question: str = ""
-    context: str = ""
-
-
 class QAResult(Result):
-    kind = "qa"
-    main_metric = "f1"
-    adds_up = False
-    saved_attributes = ("best",)
-    tester = "QATester"
-    unit = "question"
+    @property
+    def _is_version_2(self) -> bool:
+        return bool(self.settings["version"] == "2.0")
 
-    def _prepare(self) -> None:
-        self.best: dict[str, float] = {}
+    def _official_names(self) -> dict[str, tuple[str, str]]:
+        """The scripts' names, each with its label and ours."""
+        if not self._is_version_2:
+            return {name: (UNLABELLED, name) for name in METRICS[:2]}
+        prefixes = {UNLABELLED: "", "HasAns": "HasAns_", "NoAns": "NoAns_"}
+        names = {"exact": "exact_match", "f1": "f1", "total": "total"}
+        return {
+            prefix + theirs: (label, ours)
+            for label, prefix in prefixes.items()
+            if label in self.counts
+            for theirs, ours in names.items()
+        }
 
-    def _absorb(self, other: Result) -> None:
-        super()._absorb(other)
-        self.best = {}  # a threshold search does not add up
+    def _best(self) -> Scores:
+        """A search over some of the questions says nothing of all."""
+        whole = (found for found in self.records.get("best", ()) if found["questions"] == self.tallies["units"])
+        return next((found["scores"] for found in whole), {})
 
-    def scores(self, counts: Counts) -> Scores:
-        def means(row: Mapping[str, Any]) -> Scores:
-            return {
-                "total": row.get("total", 0),
-                **{name: ratio(row.get(name, 0), row.get("total", 0)) for name in METRICS},
-            }
-
-        labels = {label: means(counts[label]) for label in ("HasAns", "NoAns") if counts.get(label, {}).get("total")}
-        return {"labels": labels, "overall": means(counts.get(UNLABELLED, {}))}
+    def _official(self) -> Scores:
+        official = {}
+        for key, (label, name) in self._official_names().items():
+            row = self.counts[label]
+            official[key] = row[name] if name == "total" else ratio(100.0 * row[name], row["total"])
+        return official | self._best()
 
     def extras(self) -> Scores:
         return {"official": self._official()}
 
-    def _official(self) -> Scores:
-        def percent(label: str, name: str) -> float:
-            return ratio(100.0 * self.counts[label][name], self.counts[label]["total"])
-
-        if self.settings["rules"] != "2.0":
-            return {name: percent(UNLABELLED, name) for name in METRICS[:2]}
-        official: Scores = {}
-        for label, prefix in ((UNLABELLED, ""), ("HasAns", "HasAns_"), ("NoAns", "NoAns_")):
-            if label in self.counts:
-                official[f"{prefix}exact"], official[f"{prefix}f1"] = (percent(label, name) for name in METRICS[:2])
-                official[f"{prefix}total"] = self.counts[label]["total"]
-        return official | self.best
+    @property
+    def notices(self) -> list[str]:
+        if "best" in self.records and not self._best():
+            return [*super().notices, "best_exact and best_f1 do not add up, so a merged result has neither."]
+        return super().notices
 
     def to_text(self) -> str:
-        return json.dumps(self._official(), indent=2 if self.settings["rules"] == "2.0" else None) + "\n"
+        return json.dumps(self._official(), indent=2 if self._is_version_2 else None) + "\n"
 
-    def _write_predictions(self, path: StrPath, predictions: list[Any]) -> None:
-        given: list[Answered] = [answer for answer in predictions if answer.predicted is not None]
-        content: Any = {answer.id: answer.predicted for answer in given}
+    def to_text_with(self, intervals: Intervals) -> str:
+        """The scripts' output stays JSON, and in percent."""
+        groups, percent = {UNLABELLED: intervals.overall, **intervals.labels}, {}
+        for key, (label, name) in self._official_names().items():
+            if name in groups.get(label, ()):
+                percent[key] = [100 * end for end in groups[label][name]]
+        return json.dumps({**self._official(), "intervals": percent}, indent=2) + "\n"
+
+    def write_predictions(self, path: StrPath, predictions: Sequence[Answered]) -> None:
+        given = [answer for answer in predictions if answer.predicted is not None]
+        content: object = {answer.id: answer.predicted for answer in given}
         if any(answer.probability is not None for answer in given):
             content = [
                 {"id": a.id, "prediction_text": a.predicted, "no_answer_probability": a.probability} for a in given

@@ -11,17 +11,18 @@ from typing import IO, Any
 
 from biotester.core import progress
 from biotester.core.errors import InputError, plural, show
-from biotester.core.files import StrPath, check_rereadable
 from biotester.core.interfaces import Parser
-from biotester.core.loading import load, typed
+from biotester.core.paths import StrPath
+from biotester.files.text import check_rereadable
 from biotester.relations.corpus import Mention, read_sentences
 from biotester.relations.files import EntityPair
 from biotester.relations.knowledge import KnowledgeBase, Pair, pair_of
 from biotester.relations.linking import NameLinker, PluginLinker, read_names
+from biotester.relations.plugins import RelationTrigger
 from biotester.relations.synonyms import read_synonyms
-from biotester.relations.tester import RelationTrigger
 from biotester.relations.triggers import Trigger, TriggerFinder, distance
 from biotester.relations.wordnet import WordNet
+from biotester.running.loading import load, typed
 
 _SPOOLED_AT_ONCE = 2000
 
@@ -66,7 +67,18 @@ def _options(settings: tuple[str, ...], keywords: dict[str, Any]) -> Options:
 class RelationAnnotator(Parser, RelationTrigger):
     """A parser of the test pairs that it annotates, and their labeler.
 
-    Options are those of `biotester relations annotate`, as keywords or as `name=value` strings.
+    Args:
+        source: The corpus: one sentence a line, plain or with entities marked.
+        knowledge_base: A TSV of triples, or a Freebase or Wikidata N-Triples dump.
+        synonyms: Each relation with its trigger words.
+        *settings: Options of `biotester relations annotate`, as `name=value` strings.
+        **options: The same, as keywords.
+
+    Examples:
+        >>> _ = Path("kb.tsv").write_text("Bo\\tspouse\\tAda\\n"), Path("words.tsv").write_text("spouse\\tmarried\\n")
+        >>> _ = Path("corpus.txt").write_text("Bo married Ada.")
+        >>> list(RelationAnnotator("corpus.txt", "kb.tsv", "words.tsv", development_size=0, inflections=False))
+        [EntityPair('Bo', 'Ada')]
     """
 
     def __init__(

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from biotester.core.errors import InputError, show
-from biotester.core.files import StrPath, display_name, read_lines
+from biotester.core.paths import StrPath
+from biotester.files.text import display_name, read_lines
 
 MAX_SENTENCE_CHARACTERS = 100_000
 

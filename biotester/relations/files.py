@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
-from typing import IO, Any
+from typing import IO
 
 from biotester.core.errors import InputError, plural, show
-from biotester.core.files import StrPath, display_name, read_lines
+from biotester.core.paths import StrPath
+from biotester.files.text import display_name, read_lines
 
 NO_RELATION = "---"
 TRUTH_HEADING = ("Entity1", "Relation", "Entity2", "Relational Word", "Annotated Sentence")
@@ -16,7 +17,20 @@ _MARKUP = re.compile(r"\[\[\[\S+ |\]\]\]|\{\{\{|\}\}\}|--->|<---")
 
 @dataclass(slots=True)
 class EntityPair:
-    """Two entities in a marked-up `sentence`. `relation` (an id) and `trigger` are the truth, or `---`."""
+    """What a classifier of relations is asked about.
+
+    Attributes:
+        entity1: The first entity's words.
+        entity2: The second's.
+        sentence: The sentence with its markup, which shows the trigger.
+        relation: The true relation's id, or `---`.
+        trigger: Its words in the sentence, or `---`.
+        line: The line that it came from.
+
+    Examples:
+        >>> EntityPair("Bo", "Ada", "[[[PER Bo]]] {{{met}}} [[[PER Ada]]]").text
+        'Bo met Ada'
+    """
 
     entity1: str
     entity2: str
@@ -30,7 +44,7 @@ class EntityPair:
         """The sentence without its markup, which would give the trigger away."""
         return without_markup(self.sentence)
 
-    def _asdict(self) -> dict[str, Any]:
+    def _asdict(self) -> dict[str, object]:
         return {**asdict(self), "text": self.text}
 
     def __repr__(self) -> str:

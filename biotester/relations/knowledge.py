@@ -8,7 +8,8 @@ from itertools import chain
 
 from biotester.core import progress
 from biotester.core.errors import InputError, plural, show
-from biotester.core.files import StrPath, check_rereadable, read_lines
+from biotester.core.paths import StrPath
+from biotester.files.text import check_rereadable, read_lines
 
 Pair = tuple[str, str]
 #: The relation under which `triples` gives an entity's names and aliases.

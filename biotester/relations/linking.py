@@ -9,7 +9,8 @@ import numpy as np
 
 from biotester.core import progress
 from biotester.core.errors import InputError, PluginError, blame, class_name, show
-from biotester.core.files import StrPath, display_name, read_lines
+from biotester.core.paths import StrPath
+from biotester.files.text import display_name, read_lines
 from biotester.relations.corpus import Mention, Sentence, name_key, name_keys
 
 _AMBIGUOUS = ""

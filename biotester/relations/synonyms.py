@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from biotester.core.errors import InputError, show
-from biotester.core.files import StrPath, display_name, read_lines
+from biotester.core.paths import StrPath
+from biotester.files.text import display_name, read_lines
 from biotester.relations.knowledge import NAME, KnowledgeBase
 from biotester.relations.wordnet import WordNet
 
@@ -97,7 +98,21 @@ def relation_synonyms(
     language: str = "en",
     encoding: str | None = None,
 ) -> dict[str, list[str]]:
-    """For each relation in a knowledge base or a list: its own name, then its WordNet synonyms."""
+    """For each relation in a knowledge base or a list: its own name, then its WordNet synonyms.
+
+    Args:
+        source: A knowledge base, or a list with one relation a line.
+        wordnet: WordNet's database, if it is not Debian's wordnet-base.
+        senses: Take only this many of each word's most frequent senses.
+        hyponyms: Add narrower words, such as wife for spouse.
+        language: The language of the names to take from a dump.
+        encoding: The input's encoding, if it is not UTF-8.
+
+    Examples:
+        >>> _ = Path("relations.txt").write_text("spouse")
+        >>> "partner" in relation_synonyms("relations.txt")["spouse"]
+        True
+    """
     database = WordNet(wordnet)
     synonyms = {}
     for relation, phrases in _seeds(source, language, encoding).items():

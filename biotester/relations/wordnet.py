@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from biotester.core.errors import InputError
-from biotester.core.files import StrPath
+from biotester.core.paths import StrPath
 
 DEBIAN_FOLDER = "/usr/share/wordnet"
 _PARTS = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}

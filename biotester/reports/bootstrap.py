@@ -1,62 +1,59 @@
 """95% bootstrap intervals over units."""
 
-from dataclasses import dataclass
-from typing import Any
-
 import numpy as np
 
 from biotester.core.errors import plural
+from biotester.core.metrics import Intervals
 from biotester.core.result import Result
-from biotester.reports.metrics import is_rate, overall_metrics
 from biotester.reports.resampling import Matrices, central_95, generator
+from biotester.reports.scores import all_scores, label_scores, overall_scores, value_at
 
 FEW_UNITS = 30
-Interval = list[float]
 
 
-@dataclass
-class Intervals:
-    """`[low, high]` by the name of each score: `overall`, and for each of the `labels`. `without` lists the rest."""
-
-    overall: dict[str, Interval]
-    labels: dict[str, dict[str, Interval]]
-    without: list[str]
-    resamples: int
-    seed: int
-    notices: list[str]
+def few_units(size: int, unit: str) -> list[str]:
+    return [f"the intervals rest on only {plural(size, unit)}, and are likely too narrow."] if size < FEW_UNITS else []
 
 
 def intervals(result: Result, *, resamples: int = 2000, seed: int = 0) -> Intervals:
-    """Percentile intervals from drawing the result's units with replacement. It must have been kept with "units"."""
-    rng, matrices = generator(resamples, seed), Matrices([result])
+    """95% percentile intervals, from drawing a result's units with replacement.
 
-    def groups(scores: Any) -> dict[str | None, Any]:
-        return {None: overall_metrics(scores), **scores["labels"]} if scores else {}
+    Args:
+        result: A result that was kept with `"units"`.
+        resamples: How many draws.
+        seed: The seed of the draws.
 
-    point = groups(result.scores(result.counts))
-    keys = [(label, name) for label, row in point.items() for name, value in row.items() if is_rate(name, value)]
-    samples = np.empty((resamples, len(keys)), np.float64)
-    for sample, (sums,) in zip(samples, matrices.bootstrap(resamples, rng), strict=True):
-        scores = groups(matrices.scores(0, sums))
-        sample[:] = [scores[label].get(name) if label in scores else None for label, name in keys]
-    found: dict[Any, dict[str, Interval]] = {label: {} for label in point}
-    for (label, name), column in zip(keys, samples.T, strict=True):
-        if interval := central_95(column):
-            found[label][name] = interval
-
-    overall, shown = found.pop(None), result.to_dict()
-    rows = [
-        shown["overall"],
-        *shown["labels"].values(),
-        {k: v for k, v in shown.get("official", {}).items() if "best" in k},
+    Examples:
+        >>> low, high = intervals(score_conll("fixtures/segments/news-tagged.conll", keep="units")).overall["f1"]
+        >>> low < 0.74 < high
+        True
+    """
+    rng, matrices, point = generator(resamples, seed), Matrices([result]), result.scores(result.counts)
+    found = Intervals({}, {label: {} for label in point["labels"]}, [], resamples, seed, [])
+    groups = [(found.overall, overall_scores(result, point))]
+    groups += [(own, label_scores(result, point, label)) for label, own in found.labels.items()]
+    wanted = [
+        (own, name, score)
+        for own, scores in groups
+        for name, score in scores.items()
+        if score.metric.is_score and score.metric.from_sums and score.value is not None
     ]
-    covered = {*overall, *(name for row in found.values() for name in row)}
-    without = list(
-        dict.fromkeys(n for row in rows for n, v in row.items() if isinstance(v, float) and n not in covered)
-    )
-    notices = [f"there is no interval for {', '.join(without)}: only scores made from summed counts have one."] * bool(
-        without
-    )
-    if matrices.size < FEW_UNITS:
-        notices.append(f"the intervals rest on only {plural(matrices.size, result.unit)}, and are likely too narrow.")
-    return Intervals(overall, found, without, resamples, seed, notices)
+    samples = np.empty((resamples, len(wanted)), np.float64)
+    for sample, (sums,) in zip(samples, matrices.bootstrap(resamples, rng), strict=True):
+        scores = matrices.scores(0, sums)
+        sample[:] = [value_at(scores, score.path) for _, _, score in wanted]
+    covered = set()
+    for (own, name, score), column in zip(wanted, samples.T, strict=True):
+        if interval := central_95(column):
+            own[name] = interval
+            covered.add(score.metric.name)
+    for _, value, metric in all_scores(result, result.to_dict()).values():
+        is_declared = result.rules.metric(metric.name) is not None
+        if is_declared and metric.kind != "count" and value is not None and metric.name not in covered:
+            covered.add(metric.name)
+            found.without.append(metric.name)
+    if found.without:
+        listed = ", ".join(found.without)
+        found.notices.append(f"there is no interval for {listed}: only scores made from summed counts have one.")
+    found.notices += few_units(matrices.size, result.unit)
+    return found

@@ -3,29 +3,29 @@
 import base64
 import hashlib
 from collections import Counter
-from typing import Any
 
+from biotester.core.counts import Json, Scores
 from biotester.core.errors import plural
-from biotester.core.result import Result
-from biotester.reports.bootstrap import Intervals
+from biotester.core.metrics import Intervals
+from biotester.core.result import Curves, Result
 from biotester.reports.charts import as_svg, line_chart
 from biotester.reports.comparison import Comparison
-from biotester.reports.formats import as_dict, intervals_by_row
-from biotester.reports.metrics import LOWER_IS_BETTER, is_rate, overall_metrics
+from biotester.reports.scores import overall_scores
 from biotester.reports.templating import STATIC, TEMPLATES
+from biotester.reports.with_intervals import as_dict, intervals_by_row
 
 MAX_ERRORS = 200_000
 MAX_CONFUSION_LABELS = 50
 _MAX_HEADLINES = 6
 
 
-def _page(template: str, **values: Any) -> str:
+def _page(template: str, **values: object) -> str:
     script = (STATIC / "errors.js").read_text(encoding="utf-8")
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     return TEMPLATES.get_template(template).render(script=script, script_digest=digest, **values)
 
 
-def _confusion(matrix: dict[str, dict[str, int]]) -> dict[str, Any]:
+def _confusion(matrix: dict[str, dict[str, int]]) -> Scores:
     weight: Counter[str] = Counter()
     for gold, row in matrix.items():
         for predicted, count in row.items():
@@ -37,8 +37,8 @@ def _confusion(matrix: dict[str, dict[str, int]]) -> dict[str, Any]:
     return {"labels": labels, "counts": counts, "omitted": len(weight) - len(labels)}
 
 
-def _charts(curves: dict[str, dict[str, dict[str, list[float]]]]) -> list[str]:
-    by_title: dict[str, dict[str, Any]] = {}
+def _charts(curves: Curves) -> list[str]:
+    by_title: dict[str, dict[str, Json]] = {}
     for label, own in curves.items():
         for title, axes in own.items():
             by_title.setdefault(title, {})[label] = axes
@@ -54,15 +54,18 @@ def _charts(curves: dict[str, dict[str, dict[str, list[float]]]]) -> list[str]:
     ]
 
 
-def _curves_of(result: Result) -> dict[str, Any]:
-    return dict(getattr(result, "curves", dict)())
-
-
 def of_result(result: Result, intervals: Intervals | None) -> str:
-    scores, rows = as_dict(result, intervals), result.rows()
+    scores, rows = as_dict(result.to_dict(), intervals), result.rows()
     own = intervals.overall if intervals else {}
-    rates = {name: value for name, value in overall_metrics(scores).items() if is_rate(name, value)}
-    main = result.main_metric or ""
+    # Further keys of the JSON may repeat a score on another scale, so of those only the pooled ones are shown.
+    summed, listed = overall_scores(result, result.scores(result.counts)), overall_scores(result, result.to_dict())
+    rates = {
+        name: score.value
+        for name, score in listed.items()
+        if score.metric.is_score and score.value is not None and (name in summed or not score.metric.from_sums)
+    }
+    main = result.main_metric if result.main_metric in rows[0] else ""
+    highest = max([1.0, *(row[rows[0].index(main)] or 0 for row in rows[1:]), *own.get(main, ())]) if main else 1.0
     headlines = sorted(
         (name for name in rates if name in scores["overall"] and name in rows[0]), key=lambda name: name != main
     )
@@ -78,9 +81,11 @@ def of_result(result: Result, intervals: Intervals | None) -> str:
         heading=rows[0],
         rows=list(zip(rows[1:], intervals_by_row(rows, intervals), strict=True)),
         main=main,
+        highest=highest,
+        lower_is_better=[name for name in rates if listed[name].metric.lower_is_better],
         has_intervals=intervals is not None,
         confusion=_confusion(scores["confusion"]) if "confusion" in scores else None,
-        charts=_charts(_curves_of(result)),
+        charts=_charts(result.curves()),
         errors=None if result.errors is None else errors[:MAX_ERRORS],
         error_count=len(errors),
         kinds=Counter(miss.kind for miss in errors[:MAX_ERRORS]).most_common(),
@@ -96,7 +101,7 @@ def of_comparison(comparison: Comparison) -> str:
     curves = {
         f"{name}: {label}": own
         for name, run in zip(comparison.names, comparison.runs, strict=True)
-        for label, own in _curves_of(run).items()
+        for label, own in run.curves().items()
     }
     return _page(
         "comparison.html",
@@ -105,7 +110,6 @@ def of_comparison(comparison: Comparison) -> str:
         signature=comparison.signature,
         notices=comparison.notices,
         comparison=comparison,
-        sign=-1 if metric == LOWER_IS_BETTER else 1,
         reach=reach,
         metric=metric,
         by_label=[(label, [own["labels"].get(label, {}).get(metric) for own in scores]) for label in labels],

@@ -1,20 +1,23 @@
 """Sums of units' counts under random weights, which the bootstrap and the randomisation test both need."""
 
+import math
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from biotester.core import progress
+from biotester.core.arrays import Array
 from biotester.core.counts import UNLABELLED, Counts, Scores
 from biotester.core.errors import InputError, PluginError
 from biotester.core.result import Result
-from biotester.core.units import Array, UnitCounts
+from biotester.core.units import Key, UnitCounts
 
 MAX_RESAMPLES = 1_000_000
 _WEIGHTS_AT_ONCE = 2 << 20
 _SMALL_MATRIX = 4 << 20
-Key = tuple[str, str]
+#: Dense, or one of SciPy's sparse ones.
+Matrix: TypeAlias = Any
 
 
 def units_of(result: Result) -> UnitCounts:
@@ -34,49 +37,58 @@ def generator(resamples: int, seed: int, stream: int = 0) -> np.random.Generator
 class Matrices:
     """For each result, a matrix with a row for each unit. All have the same columns."""
 
-    def __init__(self, results: Sequence[Result]) -> None:
+    def __init__(self, results: Sequence[Result], pairing: Array | None = None) -> None:
+        """`pairing` gives the row of each unit of the last result, if its order is not that of the first."""
         self.size = units_of(results[0]).size
         self._results = results
         columns = [list(units_of(result).columns()) for result in results]
+        if pairing is not None:
+            columns[-1] = [(key, pairing[units], values) for key, units, values in columns[-1]]
         shapes = {key: values.shape[1:] for own in columns for key, _, values in own}
-        self._spans: dict[str, list[tuple[str, int | slice]]] = {}
+        #: label -> each of its counts: the name, the first column and the shape
+        self._layout: dict[str, list[tuple[str, int, tuple[int, ...]]]] = {}
         starts: dict[Key, int] = {}
         self.width = 0
         for (label, name), shape in sorted(shapes.items()):
-            start = starts[label, name] = self.width
-            self.width += shape[0] if shape else 1
-            self._spans.setdefault(label, []).append((name, slice(start, self.width) if shape else start))
+            starts[label, name] = self.width
+            self._layout.setdefault(label, []).append((name, self.width, shape))
+            self.width += math.prod(shape)
         self._has_vectors = any(shapes.values())
         filled = max(sum(values.size for _, _, values in own) for own in columns)
         dense = self.size * self.width <= max(_SMALL_MATRIX, 12 * filled)
         self.matrices = [self._dense(own, starts) if dense else self._sparse(own, starts) for own in columns]
 
-    def _dense(self, columns: list[tuple[Key, Array, Array]], starts: dict[Key, int]) -> Any:
+    def _dense(self, columns: list[tuple[Key, Array, Array]], starts: dict[Key, int]) -> Matrix:
         matrix = np.zeros((self.size, self.width))
         for key, units, values in columns:
-            matrix[units, starts[key] : starts[key] + int(np.prod(values.shape[1:]))] = (
-                values if values.ndim > 1 else values[:, None]
-            )
+            width = math.prod(values.shape[1:])
+            matrix[units, starts[key] : starts[key] + width] = values.reshape(len(units), width)
         return matrix
 
-    def _sparse(self, columns: list[tuple[Key, Array, Array]], starts: dict[Key, int]) -> Any:
+    def _sparse(self, columns: list[tuple[Key, Array, Array]], starts: dict[Key, int]) -> Matrix:
         from scipy.sparse import csr_array
 
         parts: list[tuple[Array, Array, Array]] = [(np.empty(0), np.empty(0, int), np.empty(0, int))]
         for key, units, values in columns:
-            width = int(np.prod(values.shape[1:]))
+            width = math.prod(values.shape[1:])
             parts.append((values.ravel(), units.repeat(width), np.tile(np.arange(width) + starts[key], len(units))))
         data, rows, places = map(np.concatenate, zip(*parts, strict=True))
         return csr_array((data, (rows, places)), shape=(self.size, self.width))
 
     def scores(self, index: int, sums: Array) -> Scores | None:
         """A result's scores for one row of summed columns; None if a user's own formula has no value there."""
-        values: Any = sums if self._has_vectors else sums.tolist()
-        counts: Counts = {}
-        for label, spans in self._spans.items():
-            row = {name: values[span] for name, span in spans}
-            # A label that the sample lacks has no score in it.
-            if label == UNLABELLED or (row.get("targets") if self._has_vectors else any(row.values())):
+        values, counts = sums.tolist(), Counts()
+        for label, layout in self._layout.items():
+            if self._has_vectors:
+                row = {
+                    n: sums[at : at + math.prod(shape)].reshape(shape) if shape else values[at]
+                    for n, at, shape in layout
+                }
+                is_present = any(np.any(count) for count in row.values())
+            else:
+                row = {name: values[at] for name, at, _ in layout}
+                is_present = any(row.values())
+            if is_present or label == UNLABELLED:  # a label that the sample lacks has no score in it
                 counts[label] = row
         try:
             return self._results[index].scores(counts)
@@ -115,7 +127,7 @@ class Matrices:
             yield from zip(*sides, strict=True)
 
 
-def central_95(values: Any) -> list[float] | None:
+def central_95(values: Array) -> list[float] | None:
     defined = np.asarray(values, np.float64)
     defined = defined[~np.isnan(defined)]
     return np.percentile(defined, [2.5, 97.5]).tolist() if defined.size else None

@@ -1,47 +1,48 @@
-"""Saved runs: a zip of a JSON header and two flat arrays, from which no code is ever run."""
+"""Saved runs: a zip of JSON and flat arrays, from which no code is ever run."""
 
 import json
+import math
 import zipfile
-from importlib import import_module
-from typing import Any
+from collections.abc import Mapping
 
 import numpy as np
 
+from biotester.core.counts import Json, Scores, plain_count
 from biotester.core.errors import BiotesterError, InputError
-from biotester.core.files import StrPath, atomic_bytes
-from biotester.core.interfaces import Classifier, Parser
-from biotester.core.job import find_tester
-from biotester.core.loading import build
+from biotester.core.misses import Miss
+from biotester.core.options import fields_of
+from biotester.core.paths import StrPath, atomic_bytes
+from biotester.core.redaction import is_hidden
 from biotester.core.result import Result
+from biotester.core.rules import AnyRules, Rules
 from biotester.core.units import UnitCounts
+from biotester.core.values import as_json
 from biotester.core.version import __version__
+from biotester.reports import format_1
 from biotester.reports.resampling import units_of
+from biotester.reports.scores import all_scores, value_at
+from biotester.reports.tables import errors_of
+from biotester.running import adapter, registry
 
-FORMAT, VERSION = "biotester-run", 1
+FORMAT, VERSION = "biotester-run", 2
 MAX_RUN_BYTES = 8 << 30
 MAX_UNITS = 100_000_000
-_MAX_HEADER_BYTES = 256 << 20
-_KINDS = {
-    "counts": "core.result.Result",
-    "discrete": "core.test_discrete.TestDiscrete",
-    "segments": "segments.result.SegmentResult",
-    "anafora": "anafora.result.AnaforaResult",
-    "qa": "qa.result.QAResult",
-    "relations": "relations.tester.RelationResult",
-    "links": "links.result.LinkResult",
-    "ontology": "ontology.result.OntologyResult",
-}
+MAX_JSON_BYTES = 1 << 30
 
 
-def _class_of(kind: str) -> Any:
-    module, _, name = _KINDS[kind].rpartition(".")
-    return getattr(import_module(f"biotester.{module}"), name)
+def save_run(result: Result, path: StrPath, *, keep_errors: bool = False) -> None:
+    """Store a result's settings, its counts for each unit, and a digest of each unit's gold.
 
+    Args:
+        result: A result that was kept with `"units"`.
+        path: The file to write.
+        keep_errors: Store its errors too, which quote the text.
 
-def save_run(result: Result, path: StrPath) -> None:
-    """Store a result's counts for each unit, its settings and a fingerprint of its gold."""
-    units = units_of(result)
-    if result.kind not in _KINDS or type(result).scores is not _class_of(result.kind).scores:
+    Examples:
+        >>> save_run(score_tags([["B-A"]], [["B-A"]], keep="units"), "tags.run")
+    """
+    units, rules = units_of(result), result.rules
+    if type(result).scores is not (rules.result or Result).scores:
         raise InputError(
             f"a {type(result).__name__} has scores of its own, which a file cannot hold. Compare it in Python."
         )
@@ -50,48 +51,67 @@ def save_run(result: Result, path: StrPath) -> None:
         "format": FORMAT,
         "version": VERSION,
         "biotester": __version__,
-        "kind": result.kind,
+        "kind": rules.kind,
         "tester": result.tester,
-        "own_score": result.scorer is not Result().scorer,
+        "own_score": adapter.has_own_score(rules),
         "unit": result.unit,
         "settings": result.settings,
         "inputs": result.inputs,
         "gold": units.fingerprint(),
         "units": units.size,
         "counts": result.counts,
+        "scores": result.scores(result.counts),
         "tallies": result.tallies,
         "remarks": result.remarks,
-        "extras": {name: getattr(result, name) for name in result.saved_attributes},
+        "records": result.records,
         "columns": [[*key, list(values.shape)] for key, _, values in columns],
     }
+    members = {
+        "run.json": _encoded(header),
+        "units.json": _encoded({"ids": units.ids, "attributes": units.attributes}),
+        "units.bin": b"".join(indices.astype("<i8").tobytes() for _, indices, _ in columns),
+        "values.bin": b"".join(values.astype("<f8").tobytes() for _, _, values in columns),
+    }
+    if units.digests is not None:
+        members["gold.bin"] = bytes(units.digests)
+    if keep_errors:
+        members["errors.json"] = _encoded([miss.to_dict() for miss in errors_of(result)])
     with atomic_bytes(path) as out, zipfile.ZipFile(out, "w") as archive:
-        members = {
-            "run.json": json.dumps(header, default=lambda value: value.tolist()).encode(),
-            "units.bin": b"".join(indices.astype("<i8").tobytes() for _, indices, _ in columns),
-            "values.bin": b"".join(values.astype("<f8").tobytes() for _, _, values in columns),
-        }
         for name, content in members.items():
             archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, compresslevel=1)
 
 
-def load_run(path: StrPath, *, tester: Any = None) -> Result:
-    """The result in a saved run. If its tester has its own `score`, name that class or pass it as `tester`."""
+def _encoded(value: object) -> bytes:
+    return as_json(value).encode(errors="surrogatepass")
+
+
+def load_run(path: StrPath, *, tester: object = None) -> Result:
+    """The result in a saved run.
+
+    Args:
+        path: A file that [`save_run`][biotester.save_run] or `--save` wrote, in any release.
+        tester: Needed for scores of your own that no installed package registers, since a file never chooses code to
+            load. It is the tester's name, its class, a tester or rules.
+
+    Raises:
+        InputError: If the file is no saved run, or that tester does not give the scores that were saved.
+
+    Examples:
+        >>> load_run("fixtures/runs/segments-format-1.run").to_dict()["overall"]["correct"]
+        10
+    """
     try:
         with zipfile.ZipFile(path) as archive:
-            sizes = {member.filename: member.file_size for member in archive.infolist()}
-            if sum(sizes.values()) > MAX_RUN_BYTES or sizes["run.json"] > _MAX_HEADER_BYTES:
-                raise InputError(
-                    f"{path} unpacks to more than the limit of {MAX_RUN_BYTES >> 30} GiB, or 256 MiB of header."
-                )
+            _check_sizes(archive, path)
             header = json.loads(archive.read("run.json"))
             if header["format"] != FORMAT or header["version"] > VERSION:
                 raise InputError(
                     f"{path} is in version {header['version']} of the format. Upgrade biotester to read it."
                 )
-            result = _restored(header, archive, sizes)
-        if header["own_score"]:
-            result.scorer = _own_scorer(tester, result, path)
-        result.scores(result.counts)
+            if header["version"] == 1:
+                format_1.upgrade(header)
+            result = _restored(header, _rules_of(header, tester, path), archive)
+        _check_scores(result, header, path)
     except BiotesterError:
         raise
     except OSError as error:
@@ -101,40 +121,101 @@ def load_run(path: StrPath, *, tester: Any = None) -> Result:
     return result
 
 
-def _restored(header: dict[str, Any], archive: zipfile.ZipFile, sizes: dict[str, int]) -> Result:
-    result: Result = _class_of(header["kind"])(tester=header["tester"], unit=header["unit"])
-    result.settings, result.inputs, result.remarks = header["settings"], header["inputs"], header["remarks"]
-    result.tallies.update(header["tallies"])
-    for label, row in header["counts"].items():
-        result.counts[label] = {
-            name: np.array(value) if isinstance(value, list) else value for name, value in row.items()
-        }
-    for name in result.saved_attributes:
-        setattr(result, name, header["extras"][name])
-    shapes = [shape for _, _, shape in header["columns"]]
-    lengths = {"units.bin": [shape[0] for shape in shapes], "values.bin": [int(np.prod(shape)) for shape in shapes]}
-    if not 0 <= header["units"] <= MAX_UNITS or any(8 * sum(parts) != sizes[name] for name, parts in lengths.items()):
-        raise ValueError("the sizes disagree")
-    indices, values = (
-        np.split(np.frombuffer(archive.read(name), dtype), np.cumsum(lengths[name]))
-        for name, dtype in (("units.bin", "<i8"), ("values.bin", "<f8"))
+def _check_sizes(archive: zipfile.ZipFile, path: StrPath) -> None:
+    sizes = {member.filename: member.file_size for member in archive.infolist()}
+    of_json = sum(size for name, size in sizes.items() if name.endswith(".json"))
+    if sum(sizes.values()) > MAX_RUN_BYTES or of_json > MAX_JSON_BYTES:
+        limits = f"{MAX_RUN_BYTES >> 30} GiB, or {MAX_JSON_BYTES >> 30} GiB of JSON"
+        raise InputError(f"{path} unpacks to more than the limit of {limits}.")
+
+
+def _rules_of(header: Scores, tester: Json, path: StrPath) -> AnyRules:
+    kind, name, settings = header["kind"], header["tester"], header["settings"]
+    if kind in registry.BUILT_IN:
+        return registry.find_tester(kind).rules.from_settings(settings)
+    if kind == Rules.kind and not header["own_score"]:
+        return Rules()
+    tester = registry.find_tester(tester) if isinstance(tester, str) else tester
+    if isinstance(tester, Rules) and tester.kind == kind:
+        return tester
+    if kind != Rules.kind:
+        return _declared_rules(kind, tester, path).from_settings(settings)
+    if tester is None:
+        raise InputError(f"{path} was scored by {name}, which has its own score(). Name that class with --tester.")
+    if (given := getattr(tester, "__name__", type(tester).__name__)) != name:
+        raise InputError(f"{path} was scored by {name}, not by {given}. Check --tester.")
+    if "scores" not in header:
+        header["remarks"] += format_1.doubts(tester, settings)
+    return adapter.rules_of_saved_run(tester, settings, is_checked="scores" in header)
+
+
+def _declared_rules(kind: str, tester: object, path: StrPath) -> type[AnyRules]:
+    named = (
+        tester
+        if adapter.is_rules(tester)
+        else adapter.rules_class(tester if isinstance(tester, type) else type(tester))
     )
-    result.units = units = UnitCounts()
-    for (label, name, shape), where, column in zip(header["columns"], indices, values, strict=False):
-        if where.size and not (0 <= where.min() <= where.max() < header["units"] and np.isfinite(column).all()):
-            raise ValueError("a count is out of range")
-        units.put(label, name, where, column.reshape(shape))
-    units.restore(header["units"], header["gold"])
+    if named.kind == kind:
+        return named
+    for _, registered in registry.testers():
+        if (rules := adapter.rules_class(registered)).kind == kind:
+            return rules
+    raise InputError(f"{path} was scored by {kind}. Install the package that has it, or name its tester with --tester.")
+
+
+def _restored(header: Scores, rules: AnyRules, archive: zipfile.ZipFile) -> Result:
+    result = (rules.result or Result)(rules=rules, tester=header["tester"], unit=header["unit"], keep=())
+    fields = fields_of(type(rules))
+    result.settings |= {
+        name: value for name, value in header["settings"].items() if name not in fields or is_hidden(value)
+    }
+    result.inputs, result.remarks, result.records = header["inputs"], header["remarks"], header["records"]
+    result.tallies.update({**header["tallies"], "units": header["units"]})
+    for label, row in header["counts"].items():
+        result.counts[label] = {name: plain_count(value) for name, value in row.items()}
+    result.units = _units(header, archive)
+    if "errors.json" in archive.namelist():
+        result.errors = [_miss(fields) for fields in json.loads(archive.read("errors.json"))]
     return result
 
 
-def _own_scorer(tester: Any, result: Result, path: StrPath) -> Any:
-    name = result.tester
-    if tester is None:
-        raise InputError(f"{path} was scored by {name}, which has its own score(). Name that class with --tester.")
-    kind = find_tester(tester) if isinstance(tester, str | type) else type(tester)
-    if kind.__name__ != name:
-        raise InputError(f"{path} was scored by {name}, not by {kind.__name__}. Check --tester.")
-    if not isinstance(tester, kind):  # scores are a function of counts alone, so it needs no real plug-ins
-        tester = build(name, kind, [Classifier(), Classifier(), Parser()], result.settings.get("options"))
-    return tester._checked_score
+def _miss(fields: Mapping[str, Json]) -> Miss:
+    spans: Scores = {name: tuple(span) for name, span in fields.items() if isinstance(span, list)}
+    return Miss(**{**fields, **spans})
+
+
+def _units(header: Scores, archive: zipfile.ZipFile) -> UnitCounts:
+    size, shapes, members = header["units"], [shape for _, _, shape in header["columns"]], archive.namelist()
+    lengths = {"units.bin": [shape[0] for shape in shapes], "values.bin": [math.prod(shape) for shape in shapes]}
+    if "gold.bin" in members:
+        lengths["gold.bin"] = [size]
+    if not 0 <= size <= MAX_UNITS or any(8 * sum(n) != archive.getinfo(name).file_size for name, n in lengths.items()):
+        raise ValueError("the sizes disagree")
+    indices = np.split(np.frombuffer(archive.read("units.bin"), "<i8"), np.cumsum(lengths["units.bin"], dtype=int))
+    values = np.split(np.frombuffer(archive.read("values.bin"), "<f8"), np.cumsum(lengths["values.bin"], dtype=int))
+    units = UnitCounts()
+    for (label, name, shape), where, column in zip(header["columns"], indices, values, strict=False):
+        if where.size and not (0 <= where.min() <= where.max() < size and np.isfinite(column).all()):
+            raise ValueError("a count is out of range")
+        units.put(label, name, where, column.reshape(shape))
+    units.restore(size, archive.read("gold.bin") if "gold.bin" in members else None, header["gold"])
+    if "units.json" in members:
+        described = json.loads(archive.read("units.json"))
+        units.ids = {int(unit): name for unit, name in described["ids"].items()}
+        units.attributes = {int(unit): values for unit, values in described["attributes"].items()}
+    return units
+
+
+def _check_scores(result: Result, header: Scores, path: StrPath) -> None:
+    """A user's formula may rest on something that the file cannot hold. A built-in one may have been corrected."""
+    advice = "In Python, pass load_run the tester or the rules, built as they were for that run."
+    try:
+        scores = json.loads(as_json(result.scores(result.counts)))
+    except BiotesterError as error:
+        raise InputError(f"{path} cannot be scored again: {error}. {advice}") from error
+    if "scores" not in header or header["kind"] in registry.BUILT_IN:
+        return
+    for name, (keys, saved, _) in all_scores(result, header["scores"]).items():
+        now = value_at(scores, keys)
+        if not (math.isnan(now) if saved is None else math.isclose(now, saved, rel_tol=1e-9)):
+            raise InputError(f"{path} was saved with {name} {saved}, but {result.tester} now gives {now}. {advice}")

@@ -4,12 +4,13 @@ import csv
 import io
 import json
 import re
-from typing import Any
 
 from biotester.core.errors import InputError
-from biotester.core.files import StrPath, atomic_text, plain_suffix
-from biotester.core.result import Miss, Result
+from biotester.core.misses import POSITION_FIELDS, Miss
+from biotester.core.paths import StrPath, atomic_text
+from biotester.core.result import Result
 from biotester.core.table import Rows, cell
+from biotester.files.text import plain_suffix
 
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
 _LATEX |= {
@@ -21,7 +22,7 @@ _LATEX |= {
 }
 
 
-def _one_line(value: Any) -> str:
+def _one_line(value: object) -> str:
     return re.sub(r"[\t\r\n]", " ", cell(value))
 
 
@@ -41,7 +42,7 @@ def latex(rows: Rows) -> str:
     )
 
 
-def _inert(value: Any) -> Any:
+def _inert(value: object) -> object:
     """A spreadsheet runs text that starts like a formula, unless an apostrophe comes first."""
     return f"'{value}" if isinstance(value, str) and re.match(r"\s*[-=+@]|[\t\r]", value) else value
 
@@ -52,6 +53,12 @@ def comma_separated(rows: Rows) -> str:
     return out.getvalue().replace("\r\n", "\n")
 
 
+def _error_cell(value: object) -> object:
+    if isinstance(value, tuple):
+        return "[{}, {})".format(*value)  # which no spreadsheet takes for a date
+    return "" if value is None else _inert(_one_line(value))
+
+
 def errors_of(result: Result) -> list[Miss]:
     if result.errors is None:
         raise InputError("this result holds no errors. Score again with keep='errors'.")
@@ -59,11 +66,22 @@ def errors_of(result: Result) -> list[Miss]:
 
 
 def write_errors(result: Result, path: StrPath) -> None:
-    """List each error: as TSV or CSV if the name ends so, and otherwise as JSON Lines."""
+    """List each error, with the fields of a [`Miss`][biotester.Miss].
+
+    Args:
+        result: A result that was kept with `"errors"`.
+        path: TSV or CSV if the name ends so, and otherwise JSON Lines.
+
+    Examples:
+        >>> write_errors(score_tags([["B-A"]], [["O"]], keep="errors"), "errors.csv")
+        >>> Path("errors.csv").read_text().splitlines()[1]
+        '"sentence 1, token 1",missed,A,A: 1,,,1,,0,"[0, 1)",,'
+    """
     errors, dialect = errors_of(result), {".tsv": "excel-tab", ".csv": "excel"}.get(plain_suffix(path))
     with atomic_text(path) as out:
         if dialect:
-            rows = ([_inert(_one_line(value)) for value in row] for row in (Miss._fields, *errors))
-            csv.writer(out, dialect, lineterminator="\n").writerows(rows)
+            writer = csv.writer(out, dialect, lineterminator="\n")
+            writer.writerow([*Miss._fields, *POSITION_FIELDS])
+            writer.writerows(map(_error_cell, miss.to_dict().values()) for miss in errors)
         else:
-            out.writelines(json.dumps(miss._asdict(), ensure_ascii=False) + "\n" for miss in errors)
+            out.writelines(json.dumps(miss.to_dict(), ensure_ascii=False) + "\n" for miss in errors)

@@ -2,57 +2,145 @@
 
 import re
 import zlib
-from collections.abc import Callable, Sequence
-from itertools import chain
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, pairwise
+from typing import Generic, TypeVar
 
 import numpy as np
 
-from biotester.core.errors import InputError
-from biotester.core.units import Array
+from biotester.core.arrays import Array
+from biotester.core.errors import InputError, plural
+from biotester.segments.matching import Pairing
 from biotester.segments.tags import BREAK, Labels
 
 BLOCK_TOKENS = 1 << 15
 CONTEXT_TOKENS = 15
 _UNWRITABLE = re.compile(r"[\t\r\n]|^ | $|^$|^(?=-X-$|-DOCSTART-)")
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+L = TypeVar("L", bound=Labels)
+Sentences = Sequence[Sequence[object]]
 
 
-class TagBlock(NamedTuple):
+@dataclass
+class TagBlock(Generic[L]):
     """A row for each token, and a BREAK row after each sentence."""
 
+    labels: L
     gold: Array
     predicted: Array
     #: The word of each row. Called only when errors or predictions are kept.
     words: Callable[[], list[str]]
     #: Where a row stands in the input.
     place: Callable[[int], str]
+    #: The segments, if a tester has induced or matched them in its own way.
+    pairing: Pairing | None = None
 
-    def gold_digest(self, labels: Labels) -> bytes:
+    @cached_property
+    def tokens(self) -> int:
+        return int(np.count_nonzero(self.gold))
+
+    @cached_property
+    def starts(self) -> Array:
+        """The first row of each sentence."""
+        return np.concatenate(([0], np.flatnonzero(self.gold == BREAK)[:-1] + 1))
+
+    @cached_property
+    def sentence_of(self) -> Array:
+        is_break = self.gold == BREAK
+        sentences: Array = np.cumsum(is_break) - is_break
+        return sentences
+
+    def per_sentence(self, rows: Array) -> tuple[Array, Array]:
+        """The sentences that hold any of these rows, and how many."""
+        return np.unique(self.sentence_of[rows], return_counts=True)
+
+    def within_sentence(self, start: int, end: int) -> tuple[int, int]:
+        first = int(self.starts[self.sentence_of[start]])
+        return start - first, end - first
+
+    def gold_codes(self) -> Array:
         """The gold tags, by codes that do not depend on the order in which labels were met."""
-        codes = np.array([0, *(zlib.crc32(name.encode(errors="replace")) | 1 for name in labels.names[1:])], "<u4")
-        return bytes(codes[self.gold].tobytes())
+        codes = [zlib.crc32(name.encode(errors="replace")) | 1 for name in self.labels.names[1:]]
+        return np.array([0, *codes], "<u4").take(self.gold)
 
-    def as_columns(self, labels: Labels) -> str:
+    def digests(self) -> Array:
+        """A hash of each sentence's gold tags."""
+        positions = np.arange(len(self.gold)) - self.starts[self.sentence_of]
+        mixed = (positions.astype(np.uint64) << np.uint64(32) | self.gold_codes()) * _MIXER
+        mixed = (mixed ^ mixed >> np.uint64(29)) * _MIXER
+        return np.add.reduceat(mixed ^ mixed >> np.uint64(32), self.starts)
+
+    def as_columns(self) -> str:
         """Rows of word, gold and predicted that read back as these very tags."""
-        names = labels.names
+        names = self.labels.names
         if bad := next((name for name in names[1:] if re.search(r"[\t\r\n]|^ | $", name)), None):
             raise InputError(f"the label {bad!r} cannot be saved in a column file, for it has a tab or an edge space.")
         rows = zip(self.words(), self.gold.tolist(), self.predicted.tolist(), strict=True)
         return "".join(f"{_UNWRITABLE.sub('_', w)}\t{names[g]}\t{names[p]}\n" if g else "\n" for w, g, p in rows)
 
+    def passage(self, words: Sequence[str], start: int, end: int) -> tuple[str, str, str]:
+        """The words before, in and after a span, within its sentence."""
+        left, right = start, end
+        while left > max(0, start - CONTEXT_TOKENS) and self.gold[left - 1] != BREAK:
+            left -= 1
+        while right < end + CONTEXT_TOKENS and self.gold[right] != BREAK:
+            right += 1
+        before, after = "".join(f"{w} " for w in words[left:start]), "".join(f" {w}" for w in words[end:right])
+        return before, " ".join(words[start:end]), after
 
-def passage(words: Sequence[str], gold: Array, start: int, end: int) -> tuple[str, str, str]:
-    """The words before, in and after a span, within its sentence."""
-    left, right = start, end
-    while left > max(0, start - CONTEXT_TOKENS) and gold[left - 1] != BREAK:
-        left -= 1
-    while right < end + CONTEXT_TOKENS and gold[right] != BREAK:
-        right += 1
-    before, after = "".join(f"{w} " for w in words[left:start]), "".join(f" {w}" for w in words[end:right])
-    return before, " ".join(words[start:end]), after
+
+def blocks_of_lists(
+    labels: L,
+    gold: Sentences,
+    predicted: Sentences,
+    words: Sentences | None,
+    sentence_place: Callable[[int], str] = lambda index: f"sentence {index + 1}",
+    *,
+    whole: bool = False,
+) -> Iterator[TagBlock[L]]:
+    """Blocks for equally many sentences on each side; just one if `whole`."""
+    lengths = np.fromiter(map(len, gold), np.int64, len(gold))
+    for name, side in (("predicted", predicted), ("words", words)):
+        if side is not None and (unequal := np.flatnonzero(np.fromiter(map(len, side), np.int64) != lengths)).size:
+            first = int(unequal[0])
+            raise InputError(
+                f"{sentence_place(first)}: gold has {plural(lengths[first], 'tag')} but {name} has {len(side[first])}. "
+                "Both need one for every token; gold is never shortened to fit."
+            )
+
+    def block(start: int, stop: int) -> TagBlock[L]:
+        sizes = lengths[start:stop]
+        token_ends, row_ends = np.cumsum(sizes), np.cumsum(sizes + 1)
+
+        def place(ends: Array, position: int) -> str:
+            sentence, token = locate(ends, position)
+            return f"{sentence_place(start + sentence)}, token {token + 1}"
+
+        def row_words() -> list[str]:
+            # Without words, positions stand in for them.
+            given = words[start:stop] if words else (range(1, size + 1) for size in sizes)
+            return [word_of(word) for sentence in given for word in (*sentence, "")]
+
+        return TagBlock(
+            labels,
+            encode(gold[start:stop], sizes, labels, lambda i: f"{place(token_ends, i)} of gold"),
+            encode(predicted[start:stop], sizes, labels, lambda i: f"{place(token_ends, i)} of predicted"),
+            row_words,
+            lambda row: place(row_ends, row),
+        )
+
+    marks = np.arange(BLOCK_TOKENS, 0 if whole else lengths.sum(), BLOCK_TOKENS)
+    for start, stop in pairwise(sorted({0, *np.searchsorted(np.cumsum(lengths), marks).tolist(), len(gold)})):
+        yield block(start, stop)
 
 
-def encode(sentences: Sequence[Sequence[Any]], lengths: Array, labels: Labels, place: Callable[[int], str]) -> Array:
+def word_of(token: object) -> str:
+    return token if type(token) is str else str(getattr(token, "form", token))[:1000]
+
+
+def encode(sentences: Sentences, lengths: Array, labels: Labels, place: Callable[[int], str]) -> Array:
     """Ids for lists of labels, with breaks put in. `place` names a token by its position among all of them."""
     count = int(lengths.sum())
     try:
@@ -73,7 +161,7 @@ def encode(sentences: Sequence[Sequence[Any]], lengths: Array, labels: Labels, p
     return with_breaks(ids, lengths)
 
 
-def _known_ids(sentences: Sequence[Sequence[Any]], labels: Labels, count: int) -> Array:
+def _known_ids(sentences: Sentences, labels: Labels, count: int) -> Array:
     ids = map(labels.ids.__getitem__, chain.from_iterable(sentences))
     return np.frombuffer(bytearray(ids), np.uint8) if len(labels.names) <= 256 else np.fromiter(ids, np.int32, count)
 
@@ -90,3 +178,9 @@ def locate(ends: Array, position: int) -> tuple[int, int]:
     """The sentence and the token, from 0, of a position, given where each sentence ends."""
     sentence = int(np.searchsorted(ends, position, side="right"))
     return sentence, position - (int(ends[sentence - 1]) if sentence else 0)
+
+
+def numbered_place(source: str, unit: str, start: int, ends: Array, position: int) -> str:
+    sentence, token = locate(ends, position)
+    within = f", token {token + 1}" if token or unit == "sentence" else ""
+    return f"{f'{source}, ' if source else ''}{unit} {start + sentence + 1}{within}"

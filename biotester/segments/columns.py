@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from biotester.core.arrays import Array
 from biotester.core.errors import InputError
-from biotester.core.units import Array
 from biotester.segments.layout import ColumnFile, Line
 from biotester.segments.tags import BREAK, TagSet
 

@@ -7,7 +7,8 @@ from enum import Enum
 from itertools import chain, islice
 
 from biotester.core.errors import InputError, plural, show
-from biotester.core.files import ENCODING_HINT, StrPath, display_name, read_blocks
+from biotester.core.paths import StrPath
+from biotester.files.text import ENCODING_HINT, display_name, read_blocks
 from biotester.segments.tags import is_tag
 
 DOCSTART = "-DOCSTART-"

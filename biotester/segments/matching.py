@@ -2,15 +2,35 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from biotester.core.units import Array
-from biotester.segments.schemes import Segments
+from biotester.core.arrays import Array
+from biotester.segments.schemes import Segments, decode
+from biotester.segments.tags import TagSet
 
 #: start, end, type
 Span = tuple[int, int, int]
 Pair = tuple[Span | None, Span | None]
+
+
+class Pairing(NamedTuple):
+    """The indices of the segments that pair up, and whether each pair is right; if not, its types differ."""
+
+    gold: Segments
+    predicted: Segments
+    in_gold: Array
+    in_predicted: Array
+    agree: Array
+
+
+def exact_pairing(gold_tags: Array, predicted_tags: Array, tagset: TagSet) -> Pairing:
+    gold, predicted = decode(gold_tags, tagset), decode(predicted_tags, tagset)
+    in_gold, in_predicted = same_spans(gold, predicted, len(gold_tags))
+    return Pairing(
+        gold, predicted, in_gold, in_predicted, gold.types.take(in_gold) == predicted.types.take(in_predicted)
+    )
 
 
 def same_spans(gold: Segments, predicted: Segments, length: int) -> tuple[Array, Array]:

@@ -3,18 +3,30 @@
 import os
 from collections.abc import Iterator
 from itertools import chain
-from typing import Any
 
-from biotester.core.files import StrPath, decode
+from biotester.core.examples import Example
 from biotester.core.interfaces import Classifier, Labeler, Parser
+from biotester.core.paths import StrPath
+from biotester.core.token import Token
+from biotester.files.text import decode
 from biotester.segments.layout import ColumnFile, Line
-from biotester.segments.token import Token
 
 _MAX_TAILS = 50_000
 
 
 class CoNLLParser(Parser):
-    """Linked tokens from a column file: the word first, the label last, and any part of speech second."""
+    """Linked tokens from a column file: the word first, the label last, and any part of speech second.
+
+    Args:
+        source: The file.
+        delimiter: What separates columns; by default tabs, or else spaces.
+        encoding: Its encoding, if it is not UTF-8.
+
+    Examples:
+        >>> token = CoNLLParser("fixtures/segments/news.conll").next()
+        >>> token.form, token.part_of_speech, token.label, token.next
+        ('Ada', 'NNP', 'B-PER', Token('Quill'))
+    """
 
     _tag_count = 1
     _delimiter: str | None = None
@@ -75,24 +87,39 @@ class CoNLLParser(Parser):
 
 
 class CoNLLOutputParser(CoNLLParser):
-    """As CoNLLParser, for a file whose last two columns are the label and a prediction."""
+    """As CoNLLParser, for a file whose last two columns are the label and a prediction.
+
+    Examples:
+        >>> CoNLLOutputParser("fixtures/segments/news-tagged.conll").next().prediction
+        'B-PER'
+    """
 
     _tag_count = 2
 
 
 class TokenLabel(Labeler):
-    """A token's `label`."""
+    """Answers with a token's `label`.
 
-    _takes_tokens = True
+    Examples:
+        >>> TokenLabel().discrete_value(Token("Ada", label="B-PER"))
+        'B-PER'
+    """
 
-    def discrete_value(self, example: Any) -> str:
+    takes_tokens = True
+
+    def discrete_value(self, example: Example) -> str:
         return example.label  # type: ignore[no-any-return]
 
 
 class StoredPrediction(Classifier):
-    """A token's `prediction`, as CoNLLOutputParser reads it."""
+    """Answers with a token's `prediction`, as CoNLLOutputParser reads it.
 
-    def discrete_value(self, example: Any) -> str:
+    Examples:
+        >>> StoredPrediction().discrete_value(Token("Ada", prediction="B-ORG"))
+        'B-ORG'
+    """
+
+    def discrete_value(self, example: Example) -> str:
         if example.prediction is None:
             raise LookupError("the token has no prediction. Read the file with biotester.CoNLLOutputParser")
         return example.prediction  # type: ignore[no-any-return]

@@ -2,52 +2,17 @@
 
 from collections import Counter
 
-from biotester.core.counts import UNLABELLED, Counts, Scores, precision_recall_f1, ratio
+from biotester.core.counts import Scores
 from biotester.core.errors import plural
-from biotester.core.result import Keep, Miss, Result
 from biotester.core.table import Rows, text_table
 from biotester.core.test_discrete import TestDiscrete
-from biotester.segments.tags import NULL_LABEL, TYPE_NAMED_O, TagSet
+from biotester.segments.tags import NULL_LABEL, TYPE_NAMED_O
 
 ERROR_KINDS = ("missed", "spurious", "wrong type", "wrong boundary", "wrong type and boundary")
 
 
 class SegmentResult(TestDiscrete):
-    kind = "segments"
     tester = "BIOTester"
-    unit = "sentence"
-
-    def _prepare(self) -> None:
-        #: The (gold, predicted) types of the errors.
-        self.confusion: Counter[tuple[str, str]] = Counter()
-        self.add_null(NULL_LABEL)
-
-    @classmethod
-    def under(cls, tagset: TagSet, match: bool, keep: Keep, tester: str = "BIOTester") -> "SegmentResult":
-        result = cls(tester=tester, keep=keep)
-        result.settings["scheme"] = tagset.scheme
-        chosen = {"raw": tagset.raw, "outside": tagset.outside != "O" and tagset.outside, "match": match}
-        result.settings.update((name, value) for name, value in chosen.items() if value)
-        return result
-
-    def _absorb(self, other: Result) -> None:
-        super()._absorb(other)
-        self.confusion.update(getattr(other, "confusion", ()))
-
-    def scores(self, counts: Counts) -> Scores:
-        scores = super().scores(counts)
-        shared, overall = Counter(counts.get(UNLABELLED, {})), scores["overall"]
-        scores["tokens"] = shared["tokens"]
-        scores["token_accuracy"] = ratio(shared["correct_tokens"], shared["tokens"])
-        if self.settings.get("match"):
-            credit = {
-                "strict": overall["correct"],
-                "exact": shared["same_span"],
-                "partial": shared["same_span"] + shared["overlap"] / 2,
-                "type": overall["correct"] + shared["typed_overlap"],
-            }
-            scores["match"] = {name: precision_recall_f1({**overall, "correct": n}) for name, n in credit.items()}
-        return scores
 
     def extras(self) -> Scores:
         extras = {"sentences": self.tallies["units"], "ill_formed": self._ill_formed(), **super().extras()}
@@ -55,9 +20,6 @@ class SegmentResult(TestDiscrete):
             kinds = Counter(miss.kind for miss in self.errors)
             extras["error_kinds"] = {kind: kinds[kind] for kind in ERROR_KINDS}
         return extras
-
-    def _confused(self, errors: list[Miss]) -> Counter[tuple[str, str]]:
-        return self.confusion.copy()
 
     def rows(self) -> Rows:
         *rows, overall = super().rows()
@@ -83,6 +45,11 @@ class SegmentResult(TestDiscrete):
     @property
     def notices(self) -> list[str]:
         notices, tally, found = super().notices, self.tallies, self._ill_formed()
+        if tally["sentences from a parser"] == tally["tokens"] > 1:
+            notices.append(
+                "every sentence from the parser has one token, so no segment can be longer. "
+                "If that is not meant, link the tokens through `next`, or remove the blank lines between rows."
+            )
         advice = {
             "repaired": "An I tag that continues nothing starts a segment, and an open segment is closed; "
             "a strict --scheme, such as iob2 or iob1, discards what it does not allow.",
@@ -102,6 +69,8 @@ class SegmentResult(TestDiscrete):
                 f"LBJ's BIOTester loses or misreads {plural(tally['unlike lbj'], 'segment')} of this run, so its "
                 "numbers differ from these. --scheme lbj gives its numbers."
             )
+        if self.settings.get("match") and self.settings.get("nulls") != [NULL_LABEL]:
+            notices.append("SemEval's scores cover every segment, whatever the null labels are.")
         return notices + self._type_notices()
 
     def _type_notices(self) -> list[str]:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from biotester.core.units import Array
+from biotester.core.arrays import Array
 from biotester.segments.tags import BEGIN, INSIDE, OUTSIDE, PREFIXES, TYPE_NAMED_O, TagSet
 
 _STARTS, _CONTINUES, _ENDS = 1, 2, 4

@@ -1,24 +1,24 @@
 """Gathering a parser's tokens into sentences."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
-from biotester.core.asking import examples_of
 from biotester.core.errors import PluginError, class_name, show
+from biotester.core.examples import Example
 from biotester.core.interfaces import preferred_method
-from biotester.segments.token import Token, link
+from biotester.core.token import Token, link
+from biotester.running.asking import examples_of
 
 
-def _ready_sentences(parser: Any) -> bool:
+def _ready_sentences(parser: object) -> bool:
     return preferred_method(parser, "_sentences", "__iter__", "next") == "_sentences"
 
 
-def sentences_of(parser: Any) -> Iterator[Sequence[Any]]:
+def sentences_of(parser: object) -> Iterator[Sequence[Example]]:
     """Whole sentences, from a parser that gives linked tokens or lists of them."""
     if _ready_sentences(parser):
         yield from examples_of(parser, "_sentences")
         return
-    sentence: list[Any] = []
+    sentence: list[Example] = []
     number = 1
 
     def fault(problem: str) -> PluginError:
@@ -48,12 +48,12 @@ def sentences_of(parser: Any) -> Iterator[Sequence[Any]]:
         raise fault(f"the parser ended, though the last token's next is {show(sentence[-1].next)}")
 
 
-def groups_of(parser: Any, open_sentences: bool) -> Iterator[Sequence[Any]]:
+def groups_of(parser: object, open_sentences: bool) -> Iterator[Sequence[Example]]:
     """Examples of any kind, each alone unless it is a token linked to the one that follows."""
     if _ready_sentences(parser) and not getattr(parser, "java_name", None):
         yield from examples_of(parser, "_sentences")
         return
-    group: list[Any] = []
+    group: list[Example] = []
     for example in examples_of(parser):
         if group and example is not group[-1].next:
             yield group

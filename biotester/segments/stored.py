@@ -1,22 +1,25 @@
 """Scoring tags stored in one column file, in two, or in JSON Lines."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import Any
+from typing import cast
 
 import numpy as np
 
+from biotester.core import progress
+from biotester.core.collector import Keep
+from biotester.core.counts import Json
 from biotester.core.errors import InputError, plural, show
-from biotester.core.files import StrPath, display_name, plain_suffix
-from biotester.core.result import Keep
+from biotester.core.options import Given
+from biotester.core.paths import Encoding, StrPath
+from biotester.core.scorer import Scorer
 from biotester.core.test_discrete import TestDiscrete
-from biotester.segments.block import TagBlock
+from biotester.files.text import display_name, plain_suffix
+from biotester.segments.block import TagBlock, blocks_of_lists
 from biotester.segments.columns import ColumnReader, Rows
-from biotester.segments.counting import count_segments
 from biotester.segments.layout import ColumnFile
-from biotester.segments.lists import count_lists
-from biotester.segments.result import SegmentResult
+from biotester.segments.rules import SegmentRules
 from biotester.segments.tags import BREAK, TagSet
 
 _NEVER_SHORTENED = "Both files need the same tokens and sentence breaks; gold is never shortened to fit."
@@ -26,68 +29,80 @@ def score_conll(
     path: StrPath,
     predicted: StrPath | None = None,
     *,
-    scheme: str = "lenient",
     delimiter: str | None = None,
-    raw: bool = False,
-    outside: str = "O",
-    encoding: str | None = None,
+    encoding: Encoding = None,
     gold_key: str | None = None,
     predicted_key: str | None = None,
     count_docstart: bool = False,
-    match: bool = False,
     keep: Keep = (),
+    **options: Given,
 ) -> TestDiscrete:
-    """Score the last two columns of a file, the last column of two, or JSON Lines, as `biotester conll` does."""
-    tagset = TagSet(scheme, raw=raw, outside=outside)
-    result = SegmentResult.under(tagset, match, keep)
-    reading = {
-        "delimiter": delimiter,
-        "gold_key": gold_key,
-        "predicted_key": predicted_key,
-        "count_docstart": count_docstart,
-    }
-    result.inputs = {name: value for name, value in reading.items() if value}
+    """Score stored tags, as `biotester conll` does.
+
+    Args:
+        path: Columns that end with gold and predicted, or JSON Lines. `-` is standard input.
+        predicted: With this, the last column of each file is used.
+        delimiter: What separates columns; by default tabs, or else spaces.
+        encoding: The input's encoding, if it is not UTF-8.
+        gold_key: JSON Lines: the key to use for `gold`.
+        predicted_key: JSON Lines: the key to use for `predicted`.
+        count_docstart: Count `-DOCSTART-` rows as tokens, as conlleval.pl does.
+        keep: What the result holds besides its totals: `"units"`, `"errors"` or `"predictions"`.
+        **options: The options of [`SegmentRules`][biotester.SegmentRules].
+
+    Examples:
+        >>> score_conll("fixtures/segments/news-tagged.conll", scheme="iob2").get_labeled("PER")
+        4
+    """
+    rules = SegmentRules.from_options(**options)
+    scorer, tagset, notices = Scorer(rules, keep=keep), rules.tagset(), list[str]()
+    reading = {"delimiter": delimiter, "gold_key": gold_key, "predicted_key": predicted_key}
+    scorer.inputs = {name: value for name, value in {**reading, "count_docstart": count_docstart}.items() if value}
     paths = [path] if predicted is None else [path, predicted]
     if [os.fspath(name) for name in paths] == ["-", "-"]:
         raise InputError("only one of the two files can be standard input.")
     as_json = [plain_suffix(name) in (".jsonl", ".ndjson", ".json") for name in paths]
+    files: list[ColumnFile] = []
     if any(as_json) or gold_key or predicted_key:
         if predicted is not None and len(set(as_json)) > 1:
             raise InputError(f"{path} and {predicted} must both be JSON Lines or both be column files.")
-        _count_json(result, tagset, paths, (gold_key or "gold", predicted_key or "predicted"), encoding)
+        blocks = _json_blocks(tagset, paths, (gold_key or "gold", predicted_key or "predicted"), encoding, notices)
     else:
         files = [
-            ColumnFile(name, 3 - len(paths), delimiter=delimiter, encoding=encoding, prefixed=not raw) for name in paths
+            ColumnFile(name, 3 - len(paths), delimiter=delimiter, encoding=encoding, prefixed=not rules.raw)
+            for name in paths
         ]
         if count_docstart and (predicted is None or all(file.has_docstart for file in files)):
             for file in files:
                 file.docstart_is_token = True
-        for block in _one_file(files[0], tagset) if predicted is None else _two_files(files, tagset, result):
-            count_segments(result, block, tagset)
-        result.remarks += [notice for file in files for notice in file.notices]
-    if not result.tallies["tokens"]:
+        blocks = _one_file(files[0], tagset) if predicted is None else _two_files(files, tagset, notices)
+    for block in blocks:
+        scorer.count_block(block)
+        progress.advance(block.tokens, "token")
+    if not scorer.collected.tallies["tokens"]:
         raise InputError(f"{display_name(path)} holds no tokens. There is nothing to score.")
-    return result
+    scorer.collected.remarks += [*notices, *(notice for file in files for notice in file.notices)]
+    return cast(TestDiscrete, scorer.result())
 
 
-def _block(reader: ColumnReader, rows: Rows, predicted: Rows) -> TagBlock:
+def _block(reader: ColumnReader, rows: Rows, predicted: Rows) -> TagBlock[TagSet]:
     def place(row: int) -> str:
         return f"{reader.file.name}, line {rows.lines[row]}"
 
-    return TagBlock(rows.gold, predicted.predicted, lambda: reader.words(rows), place)
+    return TagBlock(reader.tagset, rows.gold, predicted.predicted, lambda: reader.words(rows), place)
 
 
-def _one_file(file: ColumnFile, tagset: TagSet) -> Iterator[TagBlock]:
+def _one_file(file: ColumnFile, tagset: TagSet) -> Iterator[TagBlock[TagSet]]:
     reader = ColumnReader(file, tagset)
     return (_block(reader, rows, rows) for rows in reader)
 
 
-def _two_files(files: list[ColumnFile], tagset: TagSet, result: SegmentResult) -> Iterator[TagBlock]:
+def _two_files(files: list[ColumnFile], tagset: TagSet, notices: list[str]) -> Iterator[TagBlock[TagSet]]:
     with_words = all(file.has_words for file in files)
     readers = [ColumnReader(file, tagset, hash_words=with_words) for file in files]
     sources = [iter(reader) for reader in readers]
     held: list[Rows | None] = [None, None]
-    differing, first_difference = 0, ""
+    differing, first_difference, tokens = 0, "", 0
 
     def token(side: int, rows: Rows, row: int) -> str:
         word = readers[side].words(rows.where(slice(row, row + 1)))[0]
@@ -101,7 +116,7 @@ def _two_files(files: list[ColumnFile], tagset: TagSet, result: SegmentResult) -
         if gold is None or predicted is None:
             if rest := gold or predicted:
                 side = 0 if gold else 1
-                ended = f"{files[1 - side].name} ends after {plural(result.tallies['tokens'], 'token')}"
+                ended = f"{files[1 - side].name} ends after {plural(tokens, 'token')}"
                 raise InputError(f"{ended}, but the other goes on: {token(side, rest, 0)}. {_NEVER_SHORTENED}")
             break
         size = min(len(gold.lines), len(predicted.lines))
@@ -119,22 +134,23 @@ def _two_files(files: list[ColumnFile], tagset: TagSet, result: SegmentResult) -
         if changed.size and not differing:
             first_difference = " against ".join(token(side, pair[side], int(changed[0])) for side in (0, 1))
         differing += changed.size
+        tokens += int(np.count_nonzero(is_token))
         yield _block(readers[0], *pair)
-    _notice_words(result, differing, first_difference)
+    _notice_words(notices, differing, first_difference)
 
 
-def _notice_words(result: SegmentResult, differing: int, first: str) -> None:
+def _notice_words(notices: list[str], differing: int, first: str) -> None:
     if differing:
-        result.remarks.append(
+        notices.append(
             f"the words differ at {plural(differing, 'token')}, first at {first}. "
             "They are scored by position; check that the files are aligned."
         )
 
 
-def _count_json(
-    result: SegmentResult, tagset: TagSet, paths: list[StrPath], keys: tuple[str, str], encoding: str | None
-) -> None:
-    from biotester.core.jsonfiles import read_json_lines
+def _json_blocks(
+    tagset: TagSet, paths: list[StrPath], keys: tuple[str, str], encoding: Encoding, notices: list[str]
+) -> Iterator[TagBlock[TagSet]]:
+    from biotester.files.jsonfiles import read_json_lines
 
     sources = [read_json_lines(path, encoding) for path in paths]
     names = [display_name(path) for path in paths]
@@ -146,20 +162,20 @@ def _count_json(
             raise InputError(f"{names[short]} ends, but {names[1 - short]} goes on at line {line}. {_NEVER_SHORTENED}")
         gold = [_tags(record, keys[0], names[0], line) for line, record in parts[0]]
         predicted = [_tags(record, keys[1], names[-1], line) for line, record in parts[-1]]
-        words = None
-        if result.errors is not None or result.predictions is not None:
-            words = [_words(record, len(tags)) for (_, record), tags in zip(parts[0], gold, strict=True)]
-        count_lists(result, tagset, gold, predicted, words, lambda i: f"{' and '.join(names)}, line {parts[0][i][0]}")
+        words = [_words(record, len(tags)) for (_, record), tags in zip(parts[0], gold, strict=True)]
+        yield from blocks_of_lists(
+            tagset, gold, predicted, words, lambda i: f"{' and '.join(names)}, line {parts[0][i][0]}"
+        )
         for (line, ours), (_, theirs), tags in zip(parts[0], parts[-1], gold, strict=True) if len(parts) > 1 else ():
             left, right = _words(ours, len(tags)), _words(theirs, len(tags))
             if isinstance(left, list) and isinstance(right, list) and left != right:
                 changed = [pair for pair in zip(left, right, strict=True) if pair[0] != pair[1]]
                 first_difference = first_difference or f"{names[0]}, line {line} {show(changed[0])}"
                 differing += len(changed)
-    _notice_words(result, differing, first_difference)
+    _notice_words(notices, differing, first_difference)
 
 
-def _tags(record: Any, key: str, name: str, line: int) -> list[Any]:
+def _tags(record: Json, key: str, name: str, line: int) -> list[object]:
     tags = record.get(key) if isinstance(record, dict) else None
     if not isinstance(tags, list):
         found = f"the keys {show(list(record))}" if isinstance(record, dict) and key not in record else show(record)
@@ -170,6 +186,6 @@ def _tags(record: Any, key: str, name: str, line: int) -> list[Any]:
     return tags
 
 
-def _words(record: dict[str, Any], length: int) -> Any:
+def _words(record: dict[str, Json], length: int) -> Sequence[object]:
     given = (record.get(key) for key in ("tokens", "words"))
     return next((words for words in given if isinstance(words, list) and len(words) == length), range(1, length + 1))

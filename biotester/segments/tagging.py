@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from time import monotonic
-from typing import Any
 
 import numpy as np
 
-from biotester.core.asking import Batch, ask_batch, method_of
+from biotester.core.arrays import Array
 from biotester.core.errors import PluginError, blame, class_name, plural, show
+from biotester.core.examples import Example
 from biotester.core.interfaces import preferred_method
-from biotester.segments.block import TagBlock, encode, locate
+from biotester.running.asking import Batch, ask_batch, method_of
+from biotester.segments.block import TagBlock, encode, locate, numbered_place, word_of
+from biotester.segments.plugins import TokenLabel
 from biotester.segments.tags import Labels
 
 #: Few enough to stay in the processor's cache and out of the garbage collector's oldest generation.
@@ -24,12 +26,12 @@ class _Pending:
         self.start = start
         self.source = source
         self.unit = unit
-        self.tokens: list[Any] = []
+        self.tokens: list[Example] = []
         self.lengths: list[int] = []
-        self.answers: tuple[list[Any], list[Any]] = [], []
+        self.answers: tuple[list[Example], list[Example]] = [], []
         self._ends = np.empty(0, np.int64)
 
-    def add(self, sentence: Sequence[Any]) -> None:
+    def add(self, sentence: Sequence[Example]) -> None:
         self.tokens += sentence
         self.lengths.append(len(sentence))
 
@@ -43,32 +45,26 @@ class _Pending:
     def example(self, position: int) -> str:
         return f"{show(self.tokens[position], 120)} at {self.place(position)}"
 
-    def block(self, plugins: Sequence[Any], labels: Labels) -> TagBlock:
+    def block(self, plugins: Sequence[Example], labels: Labels) -> TagBlock[Labels]:
         lengths = np.array(self.lengths)
         row_ends = np.cumsum(lengths + 1)
 
-        def ids(role: int) -> Any:
+        def ids(role: int) -> Array:
             def place(position: int) -> str:
                 return f"{self.place(position)}, as {class_name(plugins[role])} labels {show(self.tokens[position])}"
 
             return encode([self.answers[role]], lengths, labels, place)
 
         def words() -> list[str]:
-            forms = (str(getattr(token, "form", token))[:1000] for token in self.tokens)
+            forms = (word_of(token) for token in self.tokens)
             return [word for length in self.lengths for word in (*(next(forms) for _ in range(length)), "")]
 
-        return TagBlock(ids(1), ids(0), words, lambda row: self.place(row - locate(row_ends, row)[0]))
-
-
-def numbered_place(source: str, unit: str, start: int, ends: Any, position: int) -> str:
-    sentence, token = locate(ends, position)
-    within = f", token {token + 1}" if token or unit == "sentence" else ""
-    return f"{f'{source}, ' if source else ''}{unit} {start + sentence + 1}{within}"
+        return TagBlock(labels, ids(1), ids(0), words, lambda row: self.place(row - locate(row_ends, row)[0]))
 
 
 def tagged_blocks(
-    plugins: tuple[Any, Any], batches: Iterable[Batch], labels: Labels, source: str, unit: str
-) -> Iterator[TagBlock]:
+    plugins: tuple[Example, Example], batches: Iterable[Batch], labels: Labels, source: str, unit: str
+) -> Iterator[TagBlock[Labels]]:
     """The answers of `plugins`, a classifier and a labeler, for batches that follow one another."""
     modes = [preferred_method(plugin, "tag_sentences", "classify_batch", "discrete_value") for plugin in plugins]
     in_bulk = [mode in ("tag_sentences", "classify_batch") for mode in modes]
@@ -84,8 +80,8 @@ def tagged_blocks(
             sentences = list(batch.units)
             for sentence in sentences:
                 pending.add(sentence)
-            for plugin, mode, call, answers in zip(plugins, modes, calls, pending.answers, strict=True):
-                _ask_alone(plugin, mode, call, sentences, pending, answers)
+            for role in (1, 0):  # the labeler first, so that nothing the classifier writes can become gold
+                _ask_alone(plugins[role], modes[role], calls[role], sentences, pending, pending.answers[role])
         # A slow model's blocks are small, so that progress shows and a bad tag is refused early.
         if len(pending.tokens) >= _BLOCK_TOKENS or monotonic() > due:
             yield pending.block(plugins, labels)
@@ -95,31 +91,63 @@ def tagged_blocks(
 
 
 def _ask_in_turn(
-    plugins: tuple[Any, Any],
-    classify: Callable[[Any], Any],
-    label: Callable[[Any], Any],
-    sentences: Iterable[Sequence[Any]],
+    plugins: tuple[Example, Example],
+    classify: Callable[[Example], Example],
+    label: Callable[[Example], Example],
+    sentences: Iterable[Sequence[Example]],
     pending: _Pending,
 ) -> None:
-    """LBJ's order: from the left, the classifier and then the labeler."""
+    """LBJ's order: from the left, the classifier and then the labeler, which sees each token as the parser gave it."""
     predicted, gold = pending.answers
+    only_reads = type(plugins[1]) is TokenLabel
     for sentence in sentences:
         pending.add(sentence)
+        role = 1
         try:
-            for token in sentence:
+            if only_reads or not sentence or not hasattr(sentence[0], "next"):  # then nothing depends on the order
+                for token in sentence:
+                    gold.append(label(token))
+                role = 0
+                for token in sentence:
+                    predicted.append(classify(token))
+                continue
+            names = _text_fields(sentence[0])
+            originals = [[getattr(token, name, None) for name in names] for token in sentence]
+            for token, original in zip(sentence, originals, strict=True):
+                role = 0
                 predicted.append(classify(token))
-                gold.append(label(token))
+                role = 1
+                gold.append(_as_given(label, token, names, original))
         except (Exception, SystemExit) as error:
-            blame(plugins[len(predicted) - len(gold)], f"on {pending.example(len(gold))}", error)
+            blame(plugins[role], f"on {pending.example(len(pending.answers[role]))}", error)
+
+
+def _text_fields(token: Example) -> list[str]:
+    """Those that may hold a token's gold."""
+    names = {"label", "part_of_speech", *getattr(token, "__dict__", ()), *getattr(token, "__slots__", ())}
+    return [name for name in names - {"form", "type", "line"} if isinstance(getattr(token, name, None), str | int)]
+
+
+def _as_given(label: Callable[[Example], object], token: Example, names: list[str], original: list[object]) -> object:
+    written = [getattr(token, name, None) for name in names]
+    if written == original:
+        return label(token)
+    changes = [change for change in zip(names, original, written, strict=True) if change[1] != change[2]]
+    for name, value, _ in changes:
+        setattr(token, name, value)
+    answer = label(token)
+    for name, _, value in changes:  # the classifier may read them again
+        setattr(token, name, value)
+    return answer
 
 
 def _ask_alone(
-    plugin: Any,
+    plugin: Example,
     mode: str | None,
-    call: Callable[[Any], Any] | None,
-    sentences: list[Sequence[Any]],
+    call: Callable[[Example], Example] | None,
+    sentences: list[Sequence[Example]],
     pending: _Pending,
-    answers: list[Any],
+    answers: list[Example],
 ) -> None:
     first = len(answers)
     tokens = pending.tokens[first:]

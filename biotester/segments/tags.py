@@ -1,20 +1,20 @@
 """Tags as small integers, each with a prefix and a type."""
 
 import re
-from typing import Any
+from collections.abc import Iterable
 
 import numpy as np
 
+from biotester.core.arrays import Array
 from biotester.core.errors import InputError, show
+from biotester.core.test_discrete import NULL_LABEL as NULL_LABEL
 from biotester.core.test_discrete import check_label
-from biotester.core.units import Array
 
 PREFIXES = "OBIESLU"
 OUTSIDE, BEGIN, INSIDE, END, SINGLE, LAST, UNIT = range(len(PREFIXES))
 
 #: The id that follows every sentence in an array of tags. It behaves as O does.
 BREAK = 0
-NULL_LABEL = "O"
 UNTYPED = "_"
 #: What the type of `B-O` is called, to keep it apart from the null label.
 TYPE_NAMED_O = "O (type)"
@@ -39,17 +39,18 @@ class Labels:
     """Numbers labels as they come. Ids start at 1."""
 
     def __init__(self) -> None:
-        self.ids: dict[str, int] = {}
+        self.ids: dict[object, int] = {}
         self.names = [""]
 
-    def id_of(self, label: Any) -> int:
+    def id_of(self, label: object) -> int:
         """The id of a label, which is checked the first time. The error does not say where it stood."""
         known = self.ids.get(label) if isinstance(label, str) else None
         if known is None:
-            known = self.ids[label] = self._admit(label)
+            known = self._admit(label)
+            self.ids[label] = known
         return known
 
-    def _admit(self, label: Any) -> int:
+    def _admit(self, label: object) -> int:
         check_label(label)
         self.names.append(str(label))
         return len(self.names) - 1
@@ -58,15 +59,12 @@ class Labels:
 class TagSet(Labels):
     """The tags seen so far. Type 0 is that of O and of sentence breaks."""
 
-    def __init__(self, scheme: str = "lenient", *, raw: bool = False, outside: str = "O") -> None:
+    def __init__(self, scheme: str = "lenient", *, raw: bool = False, outside: Iterable[str] = ()) -> None:
         super().__init__()
         self.scheme = scheme_named(scheme)
         self.raw = raw
-        self.outside = outside
-        if raw and self.scheme != "lenient":
-            raise InputError(f"-r makes every token a segment, so it cannot go with --scheme {self.scheme}.")
         self.names = ["O", "O"]
-        self.ids = {"O": 1, outside: 1}
+        self.ids = dict.fromkeys(("O", *outside), 1)
         self.types = [NULL_LABEL]
         #: Under the lbj scheme, the tags that LBJ takes for O.
         self.foreign: set[int] = set()
@@ -81,7 +79,14 @@ class TagSet(Labels):
             self._tables = np.array(self._prefix_of, np.uint8), np.array(self._type_of, np.int32)
         return self._tables
 
-    def _admit(self, label: Any) -> int:
+    def type_id(self, kind: str) -> int:
+        name = TYPE_NAMED_O if kind == NULL_LABEL else kind
+        if name not in self._type_ids:
+            self._type_ids[name] = len(self.types)
+            self.types.append(name)
+        return self._type_ids[name]
+
+    def _admit(self, label: object) -> int:
         self._check(label)
         tag = str(label)
         if not self.raw and tag[0].islower() and self.scheme != "lbj":
@@ -95,15 +100,12 @@ class TagSet(Labels):
         if self.scheme == "lbj" and not tag.startswith(("B-", "I-")):
             self.foreign.add(len(self.names))
             prefix = "O"
-        if prefix != "O" and kind not in self._type_ids:
-            self._type_ids[kind] = len(self.types)
-            self.types.append(TYPE_NAMED_O if kind == NULL_LABEL else kind)
         self.names.append(tag)
         self._prefix_of.append(PREFIXES.index(prefix))
-        self._type_of.append(0 if prefix == "O" else self._type_ids[kind])
+        self._type_of.append(0 if prefix == "O" else self.type_id(kind))
         return len(self.names) - 1
 
-    def _check(self, label: Any) -> None:
+    def _check(self, label: object) -> None:
         if not isinstance(label, str):
             numeric = hasattr(label, "__index__") or isinstance(label, float)
             advice = "Turn class numbers into their names (id2label) first" if numeric else "Give each token one"

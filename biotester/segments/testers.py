@@ -1,135 +1,91 @@
 """BIOTester and DiscreteTester, LBJ's two programs."""
 
-from collections.abc import Iterable, Iterator
-from typing import Any, cast
+import dataclasses
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, cast
 
-from biotester.core import asking
-from biotester.core.asking import Batch
-from biotester.core.errors import InputError, class_name
-from biotester.core.result import Keep, Result
+from biotester.core.errors import InputError
 from biotester.core.test_discrete import TestDiscrete
-from biotester.core.tester import Tester
-from biotester.segments.block import TagBlock
-from biotester.segments.counting import count_labels, count_segments
-from biotester.segments.result import SegmentResult
-from biotester.segments.sentences import groups_of, sentences_of
-from biotester.segments.tagging import tagged_blocks
-from biotester.segments.tags import Labels, TagSet, scheme_named
+from biotester.running.feeder import Feeder
+from biotester.running.tester import Tester
+from biotester.segments.custom import Overrides
+from biotester.segments.feeder import LabelFeeder, SegmentFeeder
+from biotester.segments.rules import DiscreteRules, SegmentRules
+from biotester.segments.segment import Segment, tags_to_segments
 
 
-class _TagTester(Tester):
-    """What both share: sentences go to the plug-ins, and their answers come back as arrays."""
-
-    _whole_sentences = True
-
-    def test(self) -> TestDiscrete:
-        """Read every example and return the result."""
-        # With three Java parts the whole loop runs in the JVM, which also reads the parser.
-        loop = getattr(self.parser, "_loop_with", None)
-        native = loop and loop(
-            self.classifier, self.labeler, self._whole_sentences, self._takes_tokens(), bool(self.keep - {"units"})
-        )
-        result = self._count_blocks(native) if native else self._count(self._batches())
-        return cast(TestDiscrete, self._finish(result))
-
-    def _takes_tokens(self) -> bool:
-        """If so, a sentence from the parser is a run of examples rather than one."""
-        return any(getattr(plugin, "_takes_tokens", False) for plugin in (self.classifier, self.labeler))
-
-    def _batches(self) -> Iterator[Batch]:
-        units = sentences_of(self.parser) if self._whole_sentences else groups_of(self.parser, self._takes_tokens())
-        return asking.batches(units, asking.batch_size(self.classifier), self._passed[1])
-
-    def _count(self, batches: Iterable[Batch]) -> Result:
-        plugins = self.classifier, self.labeler
-        return self._count_blocks(lambda *naming: tagged_blocks(plugins, batches, *naming))
-
-    def _count_blocks(self, blocks: Any) -> Result:
-        self._refuse_overrides()
-        result, labels = self._new_result(), self._labels()
-        for block in blocks(labels, self._source(), self.unit):
-            self._add(result, block, labels)
-        return result
-
-    def _finish(self, result: Result) -> Result:
-        if not result.tallies["tokens"]:
-            result.tallies["units"] = 0
-        self._check_read(result)
-        return result
-
-    def _labels(self) -> Labels:
-        return Labels()
-
-    def _add(self, result: Any, block: TagBlock, labels: Any) -> None:
-        count_labels(result, block, labels)
-
-
-class BIOTester(_TagTester):
+class BIOTester(Tester):
     """Induces segments from the tags that a classifier and a labeler give to tokens, and counts those that agree.
 
-    `scheme` says how tags make segments; `match` adds SemEval-2013's scores.
+    It takes [`Tester`][biotester.Tester]'s arguments, and the options of [`SegmentRules`][biotester.SegmentRules]. A
+    subclass may override `induce_segments` and `segments_match`; it then works sentence by sentence, not on arrays.
+
+    Examples:
+        >>> class Overlapping(BIOTester):
+        ...     def segments_match(self, gold, predicted):
+        ...         return gold.type == predicted.type and gold.start < predicted.end and predicted.start < gold.end
+        >>> plugins = StoredPrediction(), TokenLabel(), CoNLLOutputParser("fixtures/segments/news-tagged.conll")
+        >>> [tester(*plugins).test().to_dict()["overall"]["correct"] for tester in (BIOTester, Overlapping)]
+        [10, 11]
     """
 
-    unit = "sentence"
-    scheme = "lenient"
-    match = False
+    rules = SegmentRules
+    feeder = SegmentFeeder
+    option_attributes = ("scheme", "match")
+    scheme: str
 
-    def __init__(
-        self,
-        classifier: Any,
-        labeler: Any,
-        parser: Any,
-        *,
-        scheme: str | None = None,
-        match: bool = False,
-        keep: Keep = (),
-    ) -> None:
-        super().__init__(classifier, labeler, parser, keep=keep)
-        self.scheme = scheme_named(scheme or self.scheme)
-        self.match = match or self.match
+    def induce_segments(self, tags: Sequence[str]) -> Iterable[tuple[int, int, str]]:
+        """The segments of one side of a sentence, each with a start, an exclusive end and a type. They may overlap."""
+        return tags_to_segments(tags, getattr(self, "scheme", SegmentRules.scheme))
 
-    def _labels(self) -> TagSet:
-        return TagSet(self.scheme)
+    def segments_match(self, gold: Segment, predicted: Segment) -> bool:
+        """Whether a prediction is right for a gold segment of its sentence.
 
-    def _new_result(self) -> SegmentResult:
-        return SegmentResult.under(self._labels(), self.match, self.keep, self._name())
+        The largest one-to-one matching counts, and a right prediction counts under its gold segment's type.
+        """
+        return gold == predicted
 
-    def _add(self, result: Any, block: TagBlock, labels: Any) -> None:
-        count_segments(result, block, labels, beside_lbj=labels.scheme == "lenient")
+    def _overrides(self) -> Overrides | None:
+        induces = type(self).induce_segments is not BIOTester.induce_segments
+        if not induces and type(self).segments_match is BIOTester.segments_match:
+            return None
+        return Overrides(self, self.induce_segments if induces else None, self.segments_match)
 
-    def _finish(self, result: Result) -> Result:
-        if result.tallies["units"] == result.tallies["tokens"] > 1:
-            result.remarks.append(
-                f"every sentence from {class_name(self.parser)} has one token, so no segment can be longer. "
-                "If that is not meant, link the tokens through `next`, or remove the blank lines between rows."
+    def make_rules(self) -> SegmentRules:
+        rules = cast(SegmentRules, super().make_rules())
+        if not self._overrides():
+            return rules
+        if rules.match:
+            raise InputError(
+                f"--match has its own rules of matching flat segments, so it cannot go with {type(self).__name__}'s."
             )
-        return super()._finish(result)
+        return dataclasses.replace(rules, overridden_by=type(self).__name__)
+
+    def make_feeder(self) -> Feeder:
+        feeder = cast(SegmentFeeder, super().make_feeder())
+        feeder.overrides = self._overrides()
+        return feeder
+
+    if TYPE_CHECKING:
+
+        def test(self) -> TestDiscrete: ...
 
 
-class DiscreteTester(_TagTester):
-    """Compares labels example by example. `nulls` are left out of the overall precision and recall."""
+class DiscreteTester(Tester):
+    """Compares labels example by example, as LBJ's TestDiscrete program does.
 
-    _whole_sentences = False
-    _result_type = TestDiscrete
-    nulls: Iterable[str] = ()
+    It takes [`Tester`][biotester.Tester]'s arguments, and the options of [`DiscreteRules`][biotester.DiscreteRules].
 
-    def __init__(
-        self, classifier: Any, labeler: Any, parser: Any, *, nulls: Iterable[str] = (), keep: Keep = ()
-    ) -> None:
-        super().__init__(classifier, labeler, parser, keep=keep)
-        self.nulls = [nulls] if isinstance(nulls, str) else list(nulls) or self.nulls
-        if not all(isinstance(null, str) for null in self.nulls):
-            raise InputError(f"null labels are strings, not {self.nulls}.")
+    Examples:
+        >>> parser = CoNLLOutputParser("fixtures/segments/news-tagged.conll")
+        >>> DiscreteTester(StoredPrediction(), TokenLabel(), parser, nulls=["O"]).test().get_recall("B-PER")
+        0.75
+    """
 
-    def _new_result(self) -> TestDiscrete:
-        result = cast(TestDiscrete, super()._new_result())
-        for null in self.nulls:
-            result.add_null(null)
-        return result
+    rules = DiscreteRules
+    feeder = LabelFeeder
+    option_attributes = ("nulls",)
 
-    def _finish(self, result: Result) -> Result:
-        if result.tallies["units"] < result.tallies["tokens"]:
-            result.unit = "sentence"
-        if unseen := [null for null in self.nulls if null not in result.counts]:
-            result.remarks.append(f"null labels that never occur: {', '.join(unseen)}.")
-        return super()._finish(result)
+    if TYPE_CHECKING:
+
+        def test(self) -> TestDiscrete: ...

@@ -2,17 +2,27 @@
 
 import os
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from biotester.core.examples import field
-from biotester.core.files import StrPath
+from biotester.core.examples import Example, field
 from biotester.core.interfaces import Classifier, Labeler, Parser
+from biotester.core.paths import StrPath
 from biotester.triples.reading import TripleFile
 from biotester.triples.table import Ids, short_id
 
 
 class Query(NamedTuple):
-    """`objects` are the true ones. The predicate of a row from CAFA's files is the empty string."""
+    """What a classifier of links or ontology classes is asked to give `scores` for.
+
+    Attributes:
+        subject: The subject, or CAFA's target.
+        predicate: The predicate; for CAFA's files, the empty string.
+        objects: The true objects.
+
+    Examples:
+        >>> Query("P1", "binds", ("P2",)).objects
+        ('P2',)
+    """
 
     subject: str
     predicate: str
@@ -20,7 +30,16 @@ class Query(NamedTuple):
 
 
 class TripleParser(Parser):
-    """A Query for each subject and predicate in a file of triples."""
+    """A Query for each subject and predicate in a file of triples.
+
+    Args:
+        source: The file.
+        encoding: Its encoding, if it is not UTF-8.
+
+    Examples:
+        >>> TripleParser("fixtures/links/gold.tsv").next().predicate
+        'binds'
+    """
 
     _cafa = False
 
@@ -39,20 +58,39 @@ class TripleParser(Parser):
 
 
 class CAFAParser(TripleParser):
-    """A Query for each target in CAFA's file of targets and terms."""
+    """A Query for each target in CAFA's file of targets and terms. It takes TripleParser's arguments.
+
+    Examples:
+        >>> CAFAParser("fixtures/ontology/gold.tsv").next().subject
+        'P1'
+    """
 
     _cafa = True
 
 
 class TrueObjects(Labeler):
-    """A query's `objects`."""
+    """Answers with a query's `objects`.
 
-    def discrete_value_array(self, example: Any) -> Any:
+    Examples:
+        >>> TrueObjects().discrete_value_array(Query("P1", "binds", ("P2",)))
+        ('P2',)
+    """
+
+    def discrete_value_array(self, example: Example) -> Example:
         return example["objects"] if isinstance(example, dict) else example.objects
 
 
 class StoredScores(Classifier):
-    """The scores in a submission, of triples or in CAFA's form. A repeated row keeps its highest."""
+    """Answers with the scores in a submission. A repeated row keeps its highest.
+
+    Args:
+        path: Scored triples, or CAFA's target, term and score.
+        encoding: Its encoding, if it is not UTF-8.
+
+    Examples:
+        >>> "P2" in StoredScores("fixtures/links/submission.tsv").scores(Query("P1", "binds"))
+        True
+    """
 
     def __init__(self, path: StrPath, *, encoding: str | None = None) -> None:
         ids, file = Ids(), TripleFile(path, scored=True, cafa=None, encoding=encoding)
@@ -62,5 +100,5 @@ class StoredScores(Classifier):
             own, name = self._scores.setdefault((ids.names[subject], ids.names[predicate]), {}), ids.names[value]
             own[name] = max(score, own.get(name, score))
 
-    def scores(self, example: Any) -> dict[str, float]:
+    def scores(self, example: Example) -> dict[str, float]:
         return self._scores.get((short_id(field(example, "subject")), short_id(field(example, "predicate", ""))), {})

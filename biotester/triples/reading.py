@@ -5,7 +5,7 @@ Polars reads plain blocks. Any other goes line by line through `_careful_columns
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 from typing import Any
@@ -13,9 +13,10 @@ from typing import Any
 import numpy as np
 
 from biotester.core import progress
+from biotester.core.arrays import Array
 from biotester.core.errors import InputError, plural, show
-from biotester.core.files import StrPath, decode, display_name, read_blocks, read_lines
-from biotester.core.units import Array
+from biotester.core.paths import StrPath
+from biotester.files.text import decode, display_name, read_blocks, read_lines
 from biotester.triples.table import NO_PREDICATE, Ids, Triples, joined
 
 MAX_UNPACKED_BYTES = 16 << 30
@@ -48,7 +49,7 @@ def _ahead(blocks: Iterator[bytes]) -> Iterator[bytes]:
 
 
 class TripleFile:
-    """`cafa` says whether rows are target and term, split by any whitespace; None finds out from a scored file."""
+    """`cafa` says whether rows are target and term, split by any whitespace. None finds out."""
 
     def __init__(
         self,
@@ -57,6 +58,7 @@ class TripleFile:
         scored: bool,
         cafa: bool | None = False,
         encoding: str | None = None,
+        is_term: Callable[[str], bool] | None = None,
         max_bytes: int = MAX_UNPACKED_BYTES,
     ) -> None:
         self.name = display_name(path)
@@ -66,7 +68,7 @@ class TripleFile:
         blocks = _ahead(read_blocks(path, encoding, size=_BLOCK_BYTES, max_bytes=max_bytes))
         first = next(blocks, b"")
         self._blocks = chain([first], blocks)
-        self.cafa = _looks_like_cafa(first) if cafa is None else cafa
+        self.cafa = _looks_like_cafa(first, is_term) if cafa is None else cafa
         #: If a list, it gathers the first few bad rows, which are raised together.
         self.faults: list[str] | None = None
         self._seen: dict[str, tuple[Any, Any]] = {}
@@ -199,9 +201,14 @@ def _is_heading(cells: list[str], scored: bool) -> bool:
     return names[:3] in _HEADINGS or (scored and names[3:] == ["score"])
 
 
-def _looks_like_cafa(block: bytes) -> bool:
+def _looks_like_cafa(block: bytes, is_term: Callable[[str], bool] | None) -> bool:
     """A submission of triples has four columns, and its third is no score."""
     rows = [line.split("\t") for line in block[:50_000].decode(errors="replace").split("\n") if line.strip()]
+    if is_term:
+        in_second = any(is_term(word) for cells in rows for word in " ".join(cells).split()[1:2])
+        return not any(is_term(cell.strip()) for cells in rows for cell in cells[2:3]) and (
+            in_second or len(rows[-1] if rows else ()) < 3
+        )
     return 2 * sum(len(cells) >= 4 and number_in(cells[2]) is None and bool(cells[3]) for cells in rows) < len(rows)
 
 

@@ -3,12 +3,11 @@
 import hashlib
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
 
-from biotester.core.units import Array
+from biotester.core.arrays import Array
 
 _OBO_IRI = re.compile(r"http://purl\.obolibrary\.org/obo/(?:(\w+)_(\d+)|([^\W_]+)_([^/#]+))")
 #: The predicate of rows from CAFA's files, which have none.
@@ -26,6 +25,7 @@ class Ids(dict[str, int]):
 
     def __init__(self) -> None:
         self.names: list[str] = []
+        self._codes = np.zeros(0, np.uint64)
 
     def __missing__(self, name: str) -> int:
         number = self[name] = self.setdefault(short_id(name), len(self.names))
@@ -36,32 +36,38 @@ class Ids(dict[str, int]):
     def numbers(self, names: Iterable[str]) -> Array:
         return np.fromiter(map(self.__getitem__, names), np.int32)
 
-    @contextmanager
-    def temporarily(self) -> Iterator[None]:
-        """Forget the ids met inside the block, so that one submission's do not weigh on the next."""
-        spellings, names = len(self), len(self.names)
-        try:
-            yield
-        finally:
-            while len(self) > spellings:
-                self.popitem()
-            del self.names[names:]
-
     def by_name(self, numbers: Array) -> Array:
         """The distinct numbers, ordered by their ids, so that no result depends on the order of a file."""
         return np.array(sorted(np.flatnonzero(np.bincount(numbers)).tolist(), key=self.names.__getitem__), np.int64)
 
-    def digest(self, *columns: Array) -> str:
-        """Identifies the set of rows in these columns, whatever their order and numbering."""
-        codes, mixed = np.zeros(len(self.names), np.uint64), np.zeros(len(columns[0]), np.uint64)
+    def positions(self, numbers: Array) -> Array:
+        """For each id, where it stands among these numbers, or -1."""
+        positions = np.full(len(self.names), -1, np.int32)
+        positions[numbers] = np.arange(len(numbers))
+        return positions
+
+    def _hashed(self, *columns: Array) -> Array:
+        """A hash of each row, which does not depend on the numbering."""
+        if len(self._codes) < len(self.names):
+            self._codes = np.concatenate([self._codes, np.zeros(len(self.names) - len(self._codes), np.uint64)])
+        mixed = np.zeros(len(columns[0]), np.uint64)
         for column in columns:
-            used = np.flatnonzero(np.bincount(column))
-            hashes = (
-                hashlib.blake2b(self.names[number].encode(errors="replace"), digest_size=8) for number in used.tolist()
-            )
-            codes[used] = np.frombuffer(b"".join(code.digest() for code in hashes), "<u8")
-            mixed = ((mixed >> np.uint64(31)) ^ mixed ^ codes[column]) * np.uint64(0x9E3779B97F4A7C15)
-        return hashlib.sha256(distinct(mixed).astype("<u8").tobytes()).hexdigest()[:16]
+            new = distinct(column[self._codes[column] == 0])
+            hashes = (hashlib.blake2b(self.names[n].encode(errors="replace"), digest_size=8) for n in new.tolist())
+            self._codes[new] = np.frombuffer(b"".join(code.digest() for code in hashes), "<u8")
+            mixed = ((mixed >> np.uint64(31)) ^ mixed ^ self._codes[column]) * np.uint64(0x9E3779B97F4A7C15)
+        return mixed
+
+    def digest(self, *columns: Array) -> str:
+        """Identifies the set of rows in these columns, whatever their order."""
+        return hashlib.sha256(distinct(self._hashed(*columns)).astype("<u8").tobytes()).hexdigest()[:16]
+
+    def digests_by_subject(self, rows: "Triples", subjects: Array) -> Array:
+        """The same for the rows of each of these subjects."""
+        hashes, firsts = np.unique(self._hashed(*rows[:3]), return_index=True)
+        digests = np.zeros(len(subjects) + 1, np.uint64)  # the last is for the other subjects
+        np.add.at(digests, self.positions(subjects)[rows.subjects[firsts]], hashes ^ hashes >> np.uint64(32))
+        return digests[:-1]
 
 
 class Triples(NamedTuple):
@@ -75,6 +81,10 @@ class Triples(NamedTuple):
     def where(self, chosen: Array) -> "Triples":
         return Triples(*(column[chosen] for column in self))
 
+    def renumbered(self, old: Ids, new: Ids) -> "Triples":
+        numbers = new.numbers(old.names)
+        return Triples(numbers[self.subjects], numbers[self.predicates], numbers[self.objects], self.scores)
+
     def by_predicate(self, predicates: Array) -> Iterator["Triples"]:
         """The rows of each of these predicates in turn, still in file order."""
         if len(predicates) <= 8:
@@ -86,8 +96,13 @@ class Triples(NamedTuple):
 
 
 def joined(parts: Iterable[Triples]) -> Triples:
-    nothing = [*[np.empty(0, np.int32)] * 3, np.empty(0)]
+    nothing = Triples(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0))
     return Triples(*map(np.concatenate, zip(nothing, *parts, strict=True)))
+
+
+def pair_keys(first: Array, second: Array) -> Array:
+    keys: Array = first.astype(np.int64) << 32 | second
+    return keys
 
 
 def starts_of_runs(ordered: Array) -> Array:

@@ -1,16 +1,9 @@
 """python -m tests.benchmarks.findings"""
 
-from biotester import Classifier
-from tests.benchmarks.harness import BIOTESTER, WORK, measure, once, row, workload
-
-
-class Busy(Classifier):
-    def discrete_value(self, token):
-        return token.prediction if sum(number * number for number in range(5000)) else "O"
-
+from tests.benchmarks.harness import BIOTESTER, HERE, WORK, measure, once, row, workload
 
 if __name__ == "__main__":
-    job = [BIOTESTER, f"{__file__}:Busy", "biotester.TokenLabel", "biotester.CoNLLOutputParser"]
+    job = [BIOTESTER, f"{HERE}/busy.py:Busy", "biotester.TokenLabel", "biotester.CoNLLOutputParser"]
     job.append(workload("segments.py", "segments-50k.txt", 50_000))
     two, one = measure([*job, "--jobs", "2"], job)
     assert two.output == one.output

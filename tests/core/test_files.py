@@ -1,12 +1,13 @@
 import pytest
 
 from biotester import InputError
-from biotester.core import files
+from biotester.core.paths import atomic_text
+from biotester.files import text as files
 
 
 def test_a_failed_write_leaves_the_old_file(write, tmp_path):
     path = write("out.txt", "old")
-    with pytest.raises(KeyError), files.atomic_text(path) as out:
+    with pytest.raises(KeyError), atomic_text(path) as out:
         out.write("new")
         raise KeyError
     assert path.read_text() == "old"
@@ -14,7 +15,7 @@ def test_a_failed_write_leaves_the_old_file(write, tmp_path):
 
 
 def test_compressed_output_reads_back(tmp_path):
-    with files.atomic_text(tmp_path / "out.gz") as out:
+    with atomic_text(tmp_path / "out.gz") as out:
         out.write("a\u2028b\r\nc")
     assert list(files.read_lines(tmp_path / "out.gz")) == [(1, "a\u2028b"), (2, "c")]
 

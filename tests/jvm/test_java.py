@@ -18,7 +18,7 @@ def java(cli, java_families):
     return lambda *args, **options: cli(*args, "--classpath", java_families["lbj2"], **options)
 
 
-@pytest.mark.parametrize("family", ["lbj2", "lbjava"])
+@pytest.mark.parametrize("family", ["lbj2", pytest.param("lbjava", marks=pytest.mark.slow)])
 @pytest.mark.parametrize("parts", list(itertools.product(*zip(PYTHON, JAVA, strict=True))))
 def test_all_eight_mixes_in_both_families(cli, java_families, family, parts):
     assert cli(*parts, NEWS, "--classpath", java_families[family]).stdout == REPORT
@@ -93,6 +93,12 @@ def test_printing_threads_and_options(java, how, said):
 )
 def test_faults_before_the_run(java, args, env, words):
     assert words in java(*args, env=env, status=2).stderr
+
+
+@pytest.mark.parametrize("parts", [JAVA[1:], (JAVA[1], PYTHON[2])])
+def test_a_classifier_cannot_rewrite_the_gold(java, parts):
+    report = java("faulty.WritesLabel", *parts, NEWS).stdout
+    assert report.splitlines()[-2].split() == ["Overall", "0.000", "0.000", "0.000", "13", "44"]
 
 
 def test_no_jvm(java, write):

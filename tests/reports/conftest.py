@@ -4,11 +4,12 @@ from pathlib import Path
 import pytest
 
 import biotester as b
+from biotester.running import registry
 from tests.support import FIXTURES, NEWS, tsv
 
 SYSTEMS = Path(__file__).with_name("systems.py")
 ALL = "units", "errors", "predictions"
-TESTERS = ["BIOTester", "DiscreteTester", "AnaforaTester", "QATester", "RelationTester", "LinkTester", "OntologyTester"]
+TESTERS = [tester.__name__ for _, tester in registry.testers()]
 
 
 @dataclasses.dataclass
@@ -37,9 +38,9 @@ class Task:
         ]
 
 
-@pytest.fixture(params=[*TESTERS, "Letters", "Whole"])
+@pytest.fixture(params=[*TESTERS, "Letters", "Whole", "Overlapping"])
 def task(request, write):
-    """Each built-in tester, and each way for a user to write one."""
+    """Each registered tester, the example package's among them, and the other ways for a user to write one."""
     name = request.param
     obo, terms = FIXTURES / "ontology" / "tiny.obo", FIXTURES / "ontology" / "gold.tsv"
     links, questions, documents = (
@@ -54,6 +55,10 @@ def task(request, write):
     )
     stored = b.StoredPrediction(), b.TokenLabel()
     tokens = "TokenLabel", "CoNLLParser", NEWS
+
+    def replayed(tester, path):
+        return b.load(tester, b.SavedAnswers(path), b.TokenLabel(), b.CoNLLParser(NEWS)).test()
+
     labeler, parser, file, rescore = {
         "BIOTester": (*tokens, b.score_conll),
         "DiscreteTester": (*tokens, lambda path: b.DiscreteTester(*stored, b.CoNLLOutputParser(path)).test()),
@@ -67,10 +72,12 @@ def task(request, write):
         "RelationTester": ("RelationTrigger", "RelationParser", pairs, lambda path: b.score_relations(pairs, path)),
         "LinkTester": ("TrueObjects", "TripleParser", links, lambda path: b.score_links(links, path)),
         "OntologyTester": ("TrueObjects", "CAFAParser", terms, lambda path: b.score_ontology(obo, terms, path)),
-        "Letters": (
+        "WERTester": (*tokens, lambda path: replayed("biotester_wer.WERTester", path)),
+        "Overlapping": (
             *tokens,
-            lambda path: b.load(f"{SYSTEMS}:Letters", b.SavedAnswers(path), stored[1], b.CoNLLParser(NEWS)).test(),
+            lambda path: b.load(f"{SYSTEMS}:Overlapping", *stored, b.CoNLLOutputParser(path)).test(),
         ),
+        "Letters": (*tokens, lambda path: replayed(f"{SYSTEMS}:Letters", path)),
         "Whole": (*tokens, lambda path: b.DiscreteTester(*stored, b.CoNLLOutputParser(path)).test()),
     }[name]
     job = b.Job(

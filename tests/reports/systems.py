@@ -1,10 +1,10 @@
-"""One model for every tester, which knows the truth and spoils a share of it; and two testers of a user's own."""
+"""One model for every tester, which knows the truth and spoils a share of it; and testers of a user's own."""
 
 import os
 import random
 import time
 
-from biotester import AnaforaReference, Answer, Classifier, TestDiscrete, Tester
+from biotester import AnaforaReference, Answer, BIOTester, Classifier, TestDiscrete, Tester
 
 
 class Noisy(Classifier):
@@ -64,6 +64,16 @@ class Whole(Tester):
         for token in self.parser:
             result.report_prediction(self.classifier.discrete_value(token), self.labeler.discrete_value(token))
         return result
+
+
+class Overlapping(BIOTester):
+    def segments_match(self, gold, predicted):
+        return gold.type == predicted.type and gold.start < predicted.end and predicted.start < gold.end
+
+
+class Silent(Classifier):
+    def annotations(self, document):
+        return []
 
 
 def unstable(path):

@@ -1,9 +1,10 @@
-"""Each feature, over the seven testers and a user's own."""
+"""The contract of an evaluation, over every registered tester and a user's own."""
 
 import csv
 import dataclasses
 import io
 import json
+import pickle
 import subprocess
 import sys
 import time
@@ -77,7 +78,8 @@ def test_saved_runs_reload_and_compare(task, tmp_path):
     comparison = b.compare(paths[0], *paths, resamples=200, tester=task.job.tester)
     same, worse = comparison.comparisons
     assert (same.difference, same.p_value, same.interval) == (0, 1, [0, 0])
-    assert worse.difference < 0
+    assert worse.difference != 0
+    assert (worse.difference > 0) == bool(comparison.lower_is_better) == (task.job.tester == "WERTester")
     assert worse.raw_p_value == b.compare(*results, resamples=200).comparisons[0].p_value < 1
     assert all(
         comparison.metric in b.render(comparison, name) for name in ("text", "json", "html", "markdown", "csv", "latex")
@@ -106,26 +108,83 @@ def test_every_format_shows_the_score_and_its_interval(task):
 
 
 def test_the_command_has_every_option(task, cli, tmp_path):
-    metric = main_metric(task.with_noise(0).run())
-    files = "--errors", "e.jsonl", "--save", "a.run", "--save-predictions", "saved"
+    metric, is_error_rate = main_metric(task.with_noise(0).run()), task.job.tester == "WERTester"
+    files, mark = (
+        ("--errors", "e.jsonl", "--save", "a.run", "--save-predictions", "saved"),
+        ("--fail-under", f"{metric}=1"),
+    )
     done = cli(
-        *task.command(1), *files, "--ci", "--resamples", 20, "--format", "json", "--fail-under", f"{metric}=1", status=1
+        *task.command(1),
+        *files,
+        "--ci",
+        "--resamples",
+        20,
+        "--format",
+        "json",
+        *(() if is_error_rate else mark),
+        status=int(not is_error_rate),
     )
     assert metric in json.loads(done.stdout)["intervals"]
-    assert "below the mark" in done.stderr
+    assert is_error_rate or "below the mark" in done.stderr
     assert all((tmp_path / name).exists() for name in files[1::2])
-    text = cli(*task.command(0), "--save", "b.run", "--ci", "--resamples", 20, "--fail-under", f"{metric}=1").stdout
+    text = cli(*task.command(0), "--save", "b.run", "--ci", "--resamples", 20, *(() if is_error_rate else mark)).stdout
     assert "95%" in text or "intervals" in json.loads(text)
     compared = cli("compare", "a.run", "b.run", "--resamples", 20, "--tester", task.job.tester, "--format", "json")
-    assert json.loads(compared.stdout)["comparisons"][0]["difference"] > 0
+    assert (json.loads(compared.stdout)["comparisons"][0]["difference"] < 0) == is_error_rate
 
 
-@pytest.fixture(scope="module")
-def cluster():
-    from distributed import LocalCluster
+def test_declared_rules_are_a_frozen_value_that_its_settings_restore(task):
+    result = task.with_noise(0.5).run()
+    if task.job.tester.endswith("Letters"):  # its own score() is all the rules it has
+        assert result.rules.settings() == {}
+        return
+    rules = pickle.loads(pickle.dumps(result)).rules
+    assert rules == result.rules == type(rules).from_settings(json.loads(json.dumps(result.settings)))
+    assert hash(rules) == hash(result.rules)
+    assert b"Noisy" not in pickle.dumps(rules)
+    for field in dataclasses.fields(rules):
+        with pytest.raises(dataclasses.FrozenInstanceError):
+            setattr(rules, field.name, None)
+    assert [metric.name for metric in rules.metrics if metric.main] == [result.main_metric]
+    overall = result.to_dict()["overall"]
+    assert all(rules.metric(name) for name, value in overall.items() if isinstance(value, float))
 
-    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
-        yield cluster
+
+def test_what_is_kept_and_the_size_of_a_batch_change_no_score(task):
+    tester = task.with_noise(0.5, keep=()).build()
+    tester.classifier.batch_size = 1000
+    bare, whole = tester.test(), task.with_noise(0.5).run()
+    assert bare.to_dict()["overall"] == pytest.approx(whole.to_dict()["overall"])
+    assert bare.signature == whole.signature
+
+
+def test_errors_name_their_unit_and_a_saved_run_holds_them_only_if_asked(task, tmp_path):
+    result = task.with_noise(0.5).run()
+    assert all(0 <= miss.unit < result.units.size for miss in result.errors)
+    for asked in (False, True):
+        b.save_run(result, tmp_path / "run", keep_errors=asked)
+        loaded = b.load_run(tmp_path / "run", tester=task.job.tester)
+        assert (loaded.errors is not None) == asked
+    assert [miss.to_dict() for miss in loaded.errors] == [miss.to_dict() for miss in result.errors]
+    assert loaded.units.ids == result.units.ids
+
+
+def test_saved_shards_merge_to_the_whole(task, tmp_path, write):
+    job = task.with_noise(0.5)
+    if job.tester == "LinkTester":
+        listed = write("candidates", "".join(f"P{number}\n" for number in range(9)))
+        job = dataclasses.replace(job, options={"candidates": listed})
+    whole, shards = job.run(), []
+    examples = list(job.build().parser)
+    cut = next(index for index in range(1, len(examples)) if getattr(examples[index], "previous", None) is None)
+    for part in (examples[:cut], examples[cut:]):
+        tester = job.build()
+        tester.parser = type("Shard", (list,), {"version_2": True})(part)
+        b.save_run(tester.test(), tmp_path / "shard")
+        shards.append(b.load_run(tmp_path / "shard", tester=job.tester))
+    shards[0].merge(shards[1])
+    [difference] = b.compare(whole, shards[0], resamples=20).comparisons
+    assert (difference.difference, difference.p_value) == pytest.approx((0, 1))
 
 
 def test_processes_and_a_cluster_give_a_single_processs_result(task, tmp_path, cluster):
@@ -172,8 +231,8 @@ def test_what_cannot_be_shared_is_refused():
     with pytest.raises(b.PluginError, match="AttributeError"):
         dataclasses.replace(TAGS, parser=f"{SYSTEMS}:unstable", tester="DiscreteTester").run(jobs=2)
     job = b.Job(
-        "biotester.anafora.tester.NoAnnotations",
-        "biotester.anafora.tester.NoAnnotations",
+        f"{SYSTEMS}:Silent",
+        f"{SYSTEMS}:Silent",
         f"{SYSTEMS}:unstable",
         "x",
         "AnaforaTester",

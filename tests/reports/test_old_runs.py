@@ -29,8 +29,18 @@ def fresh(kind, keep="units"):
 KINDS = ["counts", "discrete", "segments", "anafora", "qa", "relations", "links", "ontology"]
 
 
+@pytest.mark.parametrize("version", [1, 2])
 @pytest.mark.parametrize("kind", KINDS)
-def test_format_1_opens_and_compares_with_a_new_run(kind):
-    old, new = b.load_run(FIXTURES / "runs" / f"{kind}-format-1.run"), fresh(kind)
-    assert old.to_text() == new.to_text()
-    assert b.compare(old, new, resamples=10).comparisons[0].p_value == 1
+def test_each_format_opens_and_compares_with_a_new_run(kind, version, tmp_path):
+    old, new = b.load_run(FIXTURES / "runs" / f"{kind}-format-{version}.run"), fresh(kind)
+    assert (old.to_text(), old.settings, old.curves()) == (new.to_text(), new.settings, new.curves())
+    b.save_run(old, tmp_path / "again")
+    b.save_run(new, tmp_path / "new")
+    for pair in ((old, new), (tmp_path / "again", tmp_path / "new")):
+        assert b.compare(*pair, resamples=10).comparisons[0].p_value == 1
+
+
+def test_format_1_still_tells_other_gold_apart():
+    other = b.score_tags([["O"]] * 6, [["O"]] * 6, keep="units")
+    with pytest.raises(b.InputError, match="different gold"):
+        b.compare(FIXTURES / "runs" / "segments-format-1.run", other)

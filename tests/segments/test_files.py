@@ -7,7 +7,7 @@ import random
 import pytest
 
 from biotester import BIOTester, CoNLLOutputParser, InputError, StoredPrediction, TokenLabel, score_conll, score_tags
-from biotester.core import files
+from biotester.files import text as files
 from biotester.segments import conlleval
 from tests.support import TAGGED, as_columns, label_counts, random_tags
 

@@ -187,7 +187,7 @@ def test_a_parser_may_refill_its_list_and_a_model_may_change_its_batch():
 @pytest.mark.parametrize(
     ("base", "methods", "words"),
     [
-        (DiscreteTester, {"count": lambda *_: {}}, "counts in bulk"),
+        (DiscreteTester, {"count": lambda *_: {}}, "it counts by DiscreteRules"),
         (Tester, {"count": lambda *_: {"seen": 1}}, "must define score"),
         (Tester, {"score": lambda *_: 1 / 0}, "in score.*ZeroDivisionError"),
         (Tester, {"score": lambda *_: 1}, "a dict of names"),

@@ -1,5 +1,6 @@
 package biotester.bridge;
 
+import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -17,6 +18,10 @@ public final class Loop {
   private final boolean openVectors;
   private final boolean withWords;
   private final Map<String, Integer> numbers = new HashMap<>();
+  /** The labels of a sentence, as the parser gave them. */
+  private Object[] given = new Object[0];
+  private Class<?> lastKind;
+  private Field labelField;
 
   /** What one step found. The arrays have a row for each token, and a row of 0 after each sentence. */
   public static final class Step {
@@ -64,17 +69,24 @@ public final class Loop {
     });
   }
 
-  private void label(List<Object> sentence, Step step) {
+  private void label(List<Object> sentence, Step step) throws IllegalAccessException {
     int size = sentence.size();
     if (step.gold.length <= step.rows + size) {
       step.predicted = Arrays.copyOf(step.predicted, 3 * (step.rows + size));
       step.gold = Arrays.copyOf(step.gold, 3 * (step.rows + size));
     }
+    if (given.length < size) {
+      given = new Object[2 * size];
+    }
+    for (int i = 0; i < size; i++) {
+      Field field = labelField(sentence.get(i));
+      given[i] = field == null ? null : field.get(sentence.get(i));
+    }
     for (int i = 0; i < size; i++) {
       Object token = sentence.get(i);
       try {
         step.predicted[step.rows] = number(classifier.discreteValue(token), token, step);
-        step.gold[step.rows++] = number(labeler.discreteValue(token), token, step);
+        step.gold[step.rows++] = number(gold(token, given[i]), token, step);
       } catch (Failure failure) {
         boolean alone = !wholeSentences && size == 1;
         failure.where = "on " + ExitGuard.show(token) + " at "
@@ -83,6 +95,27 @@ public final class Loop {
       }
     }
     step.rows++;
+  }
+
+  /** The labeler sees the label that the parser gave, whatever the classifier has written over it. */
+  private String gold(Object token, Object label) throws IllegalAccessException {
+    Field field = labelField(token);
+    Object written = field == null ? label : field.get(token);
+    if (written == label) {
+      return labeler.discreteValue(token);
+    }
+    field.set(token, label);
+    String gold = labeler.discreteValue(token);
+    field.set(token, written);
+    return gold;
+  }
+
+  private Field labelField(Object token) {
+    if (token.getClass() != lastKind) {
+      lastKind = token.getClass();
+      labelField = Shape.of(token).field("label");
+    }
+    return labelField;
   }
 
   private int number(String label, Object token, Step step) {

@@ -72,6 +72,11 @@ final class Shape {
   }
 
   /** A token's public field, or null if it has none of that name. */
+  Field field(String name) {
+    return fields.get(name);
+  }
+
+  /** The value of such a field, or null. */
   Object read(Object token, String name) {
     try {
       Field field = fields.get(name);

@@ -1,0 +1,185 @@
+"""The rules of Anafora: a system against a reference, and annotators against each other."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Generic, NamedTuple
+
+from biotester.anafora.annotation import Annotation, Annotations, checked
+from biotester.anafora.comparing import SIDES, Comparison
+from biotester.anafora.misses import misses_in, verbose_lines
+from biotester.anafora.plugins import NO_FILE, Annotators, Document
+from biotester.anafora.result import AnaforaResult
+from biotester.anafora.selection import selection_of
+from biotester.anafora.xmlfiles import as_xml
+from biotester.core.collector import Unit
+from biotester.core.counts import UNLABELLED, Count, Counts, Scores, add_counts, f_measure, ratio
+from biotester.core.examples import Example, field
+from biotester.core.options import option, sorted_strings
+from biotester.core.result import Result
+from biotester.core.rules import G, Rules
+
+
+class Named(NamedTuple):
+    """A parser's document, of any type, with the name that reports give it."""
+
+    name: str
+    document: Example
+
+    def text(self) -> str:
+        if isinstance(self.document, Document):
+            return self.document.text_to_show()
+        return self.document if isinstance(self.document, str) else str(field(self.document, "text") or "")
+
+
+@dataclass(frozen=True)
+class _Rows(Rules[Named, G, G], Generic[G]):
+    """What both share: the options, and the rows of a pair of annotation sets."""
+
+    include: tuple[str, ...] = option(
+        (),
+        help="Only these: `TYPE[:PROPERTY[:VALUE]]`.",
+        flags=("--include", "-i"),
+        metavar="EXPR",
+        parse=sorted_strings,
+    )
+    exclude: tuple[str, ...] = option(
+        (), help="Not these.", flags=("--exclude", "-e"), metavar="EXPR", parse=sorted_strings
+    )
+    overlap: bool = option(False, help="Let overlapping spans match.")
+    temporal_closure: bool = option(False, help="Credit links that can be inferred.")
+    per_document: bool = option(False, help="Print each document's rows.", affects="display")
+    verbose: bool = option(False, help="Log each unmatched item on standard error.", affects="display")
+    #: Which files the parser took for annotations, if not the usual ones.
+    xml_name_regex: str | None = None
+
+    unit = "document"
+    result = AnaforaResult
+
+    def check_example(self, example: Example, number: int) -> Named:
+        name = field(example, "name")
+        return Named(name if isinstance(name, str) else f"document{number + 1}", example)
+
+    def _compare(self, name: str, document: Named, gold: Annotations, predicted: Annotations, unit: Unit) -> Comparison:
+        selection = selection_of(self.include, self.exclude)
+        comparison = Comparison(gold, predicted, selection, self.overlap, self.temporal_closure, self.verbose)
+        for link in comparison.invalid:
+            unit.notice(f"{name}: invalid relation for temporal closure {link}")
+        if comparison.contradictory:
+            sides = " and the ".join(side for side in SIDES if side in comparison.contradictory)
+            unit.notice(f"{name}: the {sides} links contradict each other, so closure infers too much from them")
+        unit.misses(misses_in(comparison, name, document.text))
+        return comparison
+
+    def _add(self, document: Named, counts: Counts, unit: Unit) -> None:
+        for label, row in counts.items():
+            unit.add(label, **row)
+        if isinstance(document.document, Document):
+            unit.describe(document.document.subfolder if document.document.subfolder != "." else document.name)
+        if self.per_document:
+            unit.record("documents", (document.name, counts))
+
+    def conclude(self, result: Result) -> None:
+        if UNLABELLED not in result.counts and result.tallies["units"]:
+            result.remarks.append("no row was selected. Check the spelling and letter case after -i and -e")
+
+    def score(self, counts: Mapping[str, Count]) -> Scores:
+        row = {name: counts.get(name, 0) for name in ("gold", "predicted", "correct")}
+        if self.temporal_closure:
+            row["recalled"] = counts.get("recalled", 0)
+        precision = ratio(row["correct"], row["predicted"], empty=1.0)
+        recall = ratio(row.get("recalled", row["correct"]), row["gold"], empty=1.0)
+        return {**row, "precision": precision, "recall": recall, "f1": f_measure(precision, recall)}
+
+    def scores(self, counts: Counts) -> Scores:
+        overall = self.score(counts.get(UNLABELLED, {}))
+        if UNLABELLED not in counts:  # nothing was scored, which is no perfect score
+            overall |= dict.fromkeys(("precision", "recall", "f1"))
+        return {"labels": {name: self.score(counts[name]) for name in sorted(counts) if name}, "overall": overall}
+
+
+@dataclass(frozen=True)
+class AnaforaRules(_Rows[Annotations]):
+    """Two lists of [`Annotation`][biotester.Annotation]s for each document, compared as anaforatools does.
+
+    Examples:
+        >>> answers = [("a fever", [Annotation("EVENT", [(2, 5)])], [Annotation("EVENT", [(2, 7)])])]
+        >>> [evaluate(AnaforaRules(overlap=on), answers).to_dict()["overall"]["correct"] for on in (False, True)]
+        [0, 1]
+    """
+
+    kind = "anafora"
+
+    def check_prediction(self, answer: Example) -> Annotations:
+        return checked(answer)
+
+    def check_gold(self, answer: Example) -> Annotations:
+        return checked(answer)
+
+    def count(self, example: Named, predicted: Annotations, gold: Annotations, unit: Unit) -> None:
+        name = example.name
+        for warning in getattr(example.document, "warnings", ()):
+            unit.notice(warning)
+        if looped := gold.self_referential():
+            unit.skip(f"{name}: skipped, for its reference is self-referential at {(looped[0].id or looped[0])!r}")
+            return
+        if looped := predicted.self_referential():
+            unit.notice(
+                f"{name}: scored as empty, for its prediction is self-referential at {(looped[0].id or looped[0])!r}"
+            )
+            predicted = Annotations()
+        comparison = self._compare(name, example, gold, predicted, unit)
+        counts: Counts = {":".join(counted.row.name): counted.counts for counted in comparison.rows}
+        for counted in comparison.broadest():
+            add_counts(counts, {UNLABELLED: counted.counts})
+        self._add(example, counts, unit)
+        if self.verbose and predicted.origin != NO_FILE:
+            unit.log(verbose_lines(comparison, name, example.text()))
+
+    def identify(self, example: Named, gold: Annotations) -> object:
+        return [sorted(map(Annotation.describe, gold))]
+
+    def saved_prediction(self, example: Named, predicted: Annotations, gold: Annotations) -> tuple[str, bytes]:
+        return _file_for(example), as_xml(predicted, example.name)
+
+
+@dataclass(frozen=True)
+class AgreementRules(_Rows[Annotators]):
+    """Each annotator of a document is the reference for every later one."""
+
+    agreement: bool = True
+
+    kind = "anafora"
+
+    def count(self, example: Named, predicted: Annotators, gold: Annotators, unit: Unit) -> None:
+        for warning in example.document.warnings:
+            unit.notice(warning)
+        if len(gold) < 2:
+            unit.skip(f"{example.name}: found fewer than 2 annotators: {[name for name, _ in gold]}")
+            return
+        counts: Counts = {}
+        for earlier, later in combinations(range(len(gold)), 2):
+            (first, reference), (second, other) = gold[earlier], predicted[later]
+            comparison = self._compare(f"{example.name} ({first}, {second})", example, reference, other, unit)
+            roles = [name if name == "gold" else "annotator" for name in (first, second)]
+            pairs = dict.fromkeys("-vs-".join(sorted(names)) for names in ((first, second), roles))
+            for counted in comparison.rows:
+                add_counts(counts, {":".join((pair, *counted.row.name)): counted.counts for pair in pairs})
+            for counted in comparison.broadest():
+                add_counts(counts, {UNLABELLED: counted.counts})
+        self._add(example, counts, unit)
+
+    def identify(self, example: Named, gold: Annotators) -> object:
+        return [sorted(map(Annotation.describe, annotations)) for _, annotations in gold[:-1]]
+
+
+def _file_for(example: Named) -> str:
+    """Where a document's predictions go, so that the same -x finds them."""
+    name, document = example
+    if not isinstance(document, Document):
+        safe = name.replace("/", "_").replace("\\", "_").lstrip(".") or "document"
+        return os.path.join(safe, f"{safe}.Anafora.system.completed.xml")
+    fields = document.files[0].split(".")
+    file = f"{name}.{fields[-4] if len(fields) > 4 else 'Anafora'}.system.completed.xml"
+    return os.path.join(document.subfolder, file if document.pattern.search(file) else document.files[0])

@@ -1,0 +1,103 @@
+"""Flags for the options of rules, and for the parameters of a function that scores stored files."""
+
+import inspect
+import re
+import typing
+from collections.abc import Callable, Collection, Mapping, Sequence
+from inspect import Parameter
+from typing import Annotated
+
+import typer
+
+from biotester.core.errors import PluginError
+from biotester.core.options import Option, without_none
+
+Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="The input's encoding, if it is not UTF-8.")]
+Debug = Annotated[bool, typer.Option("--debug", help="Show the traceback of an error.")]
+Output = Annotated[str | None, typer.Option("--output", "-o", metavar="FILE", help="By default, standard output.")]
+_RULE = "rule_"
+
+
+def parameter(name: str, kind: object, info: object, default: object = None) -> Parameter:
+    return Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, info])
+
+
+def flags_of(parameters: Sequence[Parameter]) -> set[str]:
+    """The spellings that typer will give these."""
+    flags = {"--help", "-h"}
+    for own in parameters:
+        for info in getattr(own.annotation, "__metadata__", ()):
+            if isinstance(info, typer.models.OptionInfo):
+                spellings = [
+                    spelling for spelling in (info.default, *(info.param_decls or ())) if isinstance(spelling, str)
+                ]
+                flags.update("/".join(spellings).split("/") if spellings else ["--" + own.name.replace("_", "-")])
+    return flags
+
+
+def rule_parameter(option: Option, taken: Collection[str], panel: str | None = None) -> Parameter:
+    """Its value is None unless it is given. A short flag that is taken is left out."""
+    if option.flag in taken:
+        raise PluginError(
+            f"the option {option.name} cannot have the flag {option.flag}, which is the command's own. "
+            "Give it another, with option(..., flags=[...])."
+        )
+    flags = [option.flag, *(flag for flag in option.flags[1:] if flag not in taken)]
+    kind: object = option.type if option.type in (bool, int, float) and not option.parse else str
+    help, metavar = option.help or "", option.metavar or "|".join(map(str, option.choices)) or None
+    if option.read:
+        kind, metavar = list[str], metavar or "FILE"
+    elif option.collection:
+        kind, help = list[str], f"{help} Repeatable."
+    elif kind is bool and option.default:
+        flags[0] += "/--no-" + option.flag.removeprefix("--")
+    shown = ",".join(map(str, option.default)) if isinstance(option.default, tuple) else option.default
+    if shown and kind is not bool:
+        help = f"{help} By default {shown}."
+    elif shown:
+        help = f"{help} On by default."
+    info = typer.Option(*flags, help=help, metavar=metavar, rich_help_panel=panel, show_default=False)
+    return parameter(_RULE + option.name, typing.Optional[kind], info)  # noqa: UP045
+
+
+def take_options(arguments: dict[str, object], options: Mapping[str, Option]) -> dict[str, object]:
+    """Removes the values of these options' flags, and returns those that were given."""
+    given = {}
+    for name, option in options.items():
+        value = arguments.pop(_RULE + name, None)
+        if isinstance(value, list) and len(value) == 1 and (option.read or option.type is not str):
+            value = value[0]  # a tester with a constructor of its own expects one file, or `1,3,10`, as it stands
+        if value is not None and value != []:
+            given[name] = value
+    return given
+
+
+def summary_of(function: Callable[..., object]) -> str:
+    return (inspect.getdoc(function) or "").partition("\n\n")[0]
+
+
+def function_parameters(
+    function: Callable[..., object], without: Collection[str], flags: Mapping[str, Sequence[str]]
+) -> list[Parameter]:
+    """Positional parameters become arguments and keywords flags, with their help from the docstring's `Args:`."""
+    section = re.search(r"^Args:\n((?: +.*\n?)*)", inspect.getdoc(function) or "", re.M)
+    helps = dict(re.findall(r"^ {4}(\w+): (.*(?:\n {8}.*)*)", section[1] if section else "", re.M))
+    parameters = []
+    for name, own in inspect.signature(function, eval_str=True).parameters.items():
+        if name in without or own.kind in (own.VAR_KEYWORD, own.VAR_POSITIONAL):
+            continue
+        kind = without_none(type(own.default) if own.annotation is own.empty else own.annotation)
+        if typing.get_origin(kind) in (list, tuple, Sequence):
+            kind = list[str]
+        elif kind not in (bool, int, float):
+            kind = str
+        help = " ".join(helps.get(name, "").split())
+        if name == "encoding":
+            kind, info = typing.get_args(Encoding)
+        elif own.kind is own.KEYWORD_ONLY or name in flags:
+            spellings = flags.get(name) or ([] if own.default is True else ["--" + name.replace("_", "-")])
+            info = typer.Option(*spellings, help=help)
+        else:
+            info = typer.Argument(help=help)
+        parameters.append(parameter(name, kind, info, None if own.default == () else own.default))
+    return parameters

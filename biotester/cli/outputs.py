@@ -1,0 +1,80 @@
+"""Refusing, before a long run, an output that cannot be written or would replace an input."""
+
+import os
+import re
+import stat
+import zipfile
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from biotester.core.errors import InputError
+from biotester.core.paths import draft_beside
+
+#: A plug-in reaches such files through imports and class paths, without their being named.
+_CODE_SUFFIXES = (".py", ".pyi", ".pyc", ".so", ".pyd", ".java", ".class", ".jar", ".lbj", ".lc", ".lex")
+_START_OF_ERRORS = re.compile(rb'\{"place": |place[\t,]kind[\t,]')
+
+
+def check_outputs(
+    outputs: Iterable[str | None], arguments: Iterable[object] = (), *, folder: str | None = None
+) -> None:
+    """`arguments` are the command's other values, any of which may name an input. `folder` may be an empty folder."""
+    inputs, taken = [Path(os.path.realpath(name)) for name in _names_in(arguments) if _exists(name)], set()
+    for name in filter(None, outputs):
+        if name == "-" or not Path(name).name:
+            raise InputError(f"{name!r} is no name for an output. Name a file.")
+        path = Path(os.path.realpath(name))
+        try:
+            if Path(name).is_char_device() or Path(name).is_fifo():
+                continue
+            if path in taken:
+                raise InputError(f"{name} is also another output of this command. Choose another name.")
+            taken.add(path)
+            if path.is_dir() and (name != folder or any(path.iterdir())):
+                raise InputError(f"{name} is a folder that exists already. Choose a new name.")
+            if path.is_file() and (role := _role_of(path, inputs)):
+                raise InputError(f"{name} is {role}, and would be lost. Choose another name.")
+            if not path.parent.is_dir():
+                raise InputError(f"{name}: cannot be written, for there is no folder {Path(name).parent}.")
+            draft = draft_beside(path)
+            draft.touch(exist_ok=False)
+            draft.unlink()
+        except OSError as error:
+            raise InputError(f"{name}: cannot be written ({error.strerror}).") from error
+
+
+def _names_in(arguments: Iterable[object]) -> Iterator[str]:
+    """Whole values, and their parts as in `file.py:Class`, `a.jar:classes` and `key=file`."""
+    for value in arguments:
+        if isinstance(value, list | tuple):
+            yield from _names_in(value)
+        elif isinstance(value, str):
+            yield from (value, value.partition("=")[2], *re.split("[=:;,]", value))
+
+
+def _exists(name: str) -> bool:
+    return bool(name) and os.path.exists(name)
+
+
+def _role_of(path: Path, inputs: list[Path]) -> str | None:
+    if any(path.samefile(other) for other in inputs):
+        return "also an input of this command"
+    with suppress(OSError):
+        fed = os.fstat(0)
+        if stat.S_ISREG(fed.st_mode) and os.path.samestat(fed, path.stat()):
+            return "also an input of this command, through standard input"
+    if path.suffix.lower() in _CODE_SUFFIXES:
+        return "the code of a plug-in, or a model"
+    for folder in inputs:
+        if path.is_relative_to(folder) and not _is_earlier_output(path):
+            return f"in the input folder {os.path.relpath(folder)}"
+    return None
+
+
+def _is_earlier_output(path: Path) -> bool:
+    with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+        return "run.json" in archive.namelist()
+    with open(path, "rb") as file:
+        start = file.read(16)
+    return not start or _START_OF_ERRORS.match(start) is not None

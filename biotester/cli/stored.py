@@ -1,0 +1,65 @@
+"""Making a command of a function that scores stored files."""
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from inspect import Parameter
+
+from biotester.cli import flags as flagging
+from biotester.cli.reporting import Arguments, Renderer, Report, report_parameters, scoring_command
+from biotester.core.errors import BiotesterError, PluginError, describe, show
+from biotester.core.options import options_of
+from biotester.core.result import Result
+from biotester.core.rules import AnyRules
+
+
+def stored_command(
+    score: Callable[..., Result],
+    rules: type[AnyRules],
+    *,
+    flags: Mapping[str, Sequence[str]] | None = None,
+    instead: Mapping[str, Parameter] | None = None,
+    adjust: Callable[[Report, Arguments], None] | None = None,
+    formats: Mapping[str, Renderer] | None = None,
+    notice: str = "notice: ",
+) -> Callable[..., None]:
+    """The command has the function's parameters and the options of the rules.
+
+    The keywords are for commands that must look like an older tool's: other `flags` for a parameter, another parameter
+    `instead` of it, and a function to `adjust` the values before they are passed on.
+    """
+    accepted, instead = inspect.signature(score).parameters, instead or {}
+    own = flagging.function_parameters(score, ("keep", "jobs", "cluster"), flags or {})
+    parameters = [instead.get(each.name, each) for each in own]
+    taken = flagging.flags_of([*parameters, *report_parameters()])
+    options = {name: option for name, option in options_of(rules).items() if name not in accepted}
+    parameters += [flagging.rule_parameter(option, taken) for option in options.values()]
+
+    def run(report: Report, arguments: Arguments) -> Result:
+        given = flagging.take_options(arguments, options)
+        if adjust:
+            adjust(report, arguments)
+        given |= {name: value for name, value in arguments.items() if value is not None}
+        sharing = {
+            name: value for name, value in (("jobs", report.jobs), ("cluster", report.cluster)) if value is not None
+        }
+        can_share = sharing.keys() <= accepted.keys()
+        result = _called(score, given | (sharing if can_share else {}) | ({"keep": report.keep} if report.keep else {}))
+        if not can_share:
+            result.remarks.append("stored files are scored in one process; --jobs and --cluster are for live models.")
+        return result
+
+    command = scoring_command(run, parameters, formats=formats, notice=notice)
+    command.__doc__ = flagging.summary_of(score)
+    return command
+
+
+def _called(score: Callable[..., Result], arguments: Arguments) -> Result:
+    try:
+        result = score(**arguments)
+    except Exception as error:
+        if isinstance(error, BiotesterError) or score.__module__.startswith("biotester."):
+            raise
+        raise PluginError(f"{score.__module__}.{score.__name__} failed: {describe(error)}") from error
+    if not isinstance(result, Result):
+        raise PluginError(f"{score.__module__}.{score.__name__} gave {show(result)}, not a Result.")
+    return result

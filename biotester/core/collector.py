@@ -1,0 +1,213 @@
+"""What rules write their counts and errors to. It alone knows what is kept, so rules never ask."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Literal
+
+from biotester.core.counts import UNLABELLED, Count, Counts, Json, add_counts, plain_count
+from biotester.core.errors import InputError
+from biotester.core.misses import Miss, Position
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+    from biotester.core.units import UnitCounts
+
+Detail = Literal["units", "errors", "predictions"]
+Keep = Detail | Iterable[Detail]
+_DETAILS: tuple[Detail, ...] = ("units", "errors", "predictions")
+_PLAIN_NUMBERS = frozenset((int, bool, float))
+
+
+def details(keep: Keep) -> frozenset[Detail]:
+    kept: frozenset[Detail] = frozenset([keep] if isinstance(keep, str) else keep)
+    if unknown := kept - set(_DETAILS):
+        raise InputError(f"keep takes 'units', 'errors' and 'predictions', not {min(unknown)!r}.")
+    return kept
+
+
+class Collected:
+    """All that has been counted of some units. A result is this with its rules; a worker sends this alone."""
+
+    unit = "example"
+
+    def __init__(self, keep: Keep = ()) -> None:
+        kept = details(keep)
+        self.counts: Counts = {}
+        #: How often something was seen that is no part of a score. `units` is the number of units.
+        self.tallies: Counter[str] = Counter()
+        #: The notices that were given while counting.
+        self.remarks: list[str] = []
+        self.records: dict[str, list[Json]] = {}
+        self.log: list[str] = []
+        self.units: UnitCounts | None = None
+        if "units" in kept:
+            from biotester.core import units  # NumPy is slow to import, and many testers need it for this alone
+
+            self.units = units.UnitCounts()
+        self.errors: list[Miss] | None = [] if "errors" in kept else None
+        self.predictions: list[object] | None = [] if "predictions" in kept else None
+        #: The blocks of pooled rules, which wait for the last one.
+        self._waiting: list[object] = []
+
+    def _absorb(self, other: "Collected") -> None:
+        if self.errors is not None and other.errors is not None:
+            self.errors += [miss._moved(self.tallies["units"], self.unit) for miss in other.errors]
+        if self.units is not None and other.units is not None:
+            self.units.extend(other.units)
+        if self.predictions is not None and other.predictions is not None:
+            self.predictions += other.predictions
+        for detail in _DETAILS:
+            if getattr(other, detail) is None:  # half a list would pass for a whole one
+                setattr(self, detail, None)
+        add_counts(self.counts, other.counts)
+        self.tallies.update(other.tallies)
+        for name, values in other.records.items():
+            self.records.setdefault(name, []).extend(values)
+        self.remarks += other.remarks
+        self.log += other.log
+        self._waiting += other._waiting
+
+
+class Collector:
+    """Takes the counts of a block of units, in [`BlockRules.count_block`][biotester.BlockRules].
+
+    Units are numbered from 0 until `close` is called. Whatever is passed as a function or a generator is run only if
+    it is kept.
+
+    Examples:
+        >>> class Accuracy(BlockRules):
+        ...     def pack(self, answers):
+        ...         return np.array([(predicted, gold) for _, predicted, gold in answers])
+        ...     def count_block(self, block, collector):
+        ...         right = np.flatnonzero(block[:, 0] == block[:, 1])
+        ...         collector.add_total("", "right", len(right), lambda: (right, np.ones(len(right))))
+        ...         collector.add_total("", "all", len(block), lambda: (range(len(block)), np.ones(len(block))))
+        ...         collector.close(len(block), gold=lambda: block[:, 1].tolist())
+        ...     def score(self, counts):
+        ...         return {"accuracy": counts["right"] / counts["all"]}
+        >>> evaluate(Accuracy(), [(None, 1, 1), (None, 0, 1)]).to_dict()["overall"]
+        {'accuracy': 0.5}
+    """
+
+    def __init__(self, collected: Collected) -> None:
+        self._collected = collected
+
+    def add_total(
+        self, label: str, name: str, total: Count, by_unit: "Callable[[], tuple[ArrayLike, ArrayLike]]"
+    ) -> None:
+        """Add to one count. `by_unit` gives the units that make up the total, and the share of each."""
+        add_counts(self._collected.counts, {label: {name: plain_count(total)}})
+        if self._collected.units is not None:
+            self._collected.units.put(label, name, *by_unit())
+
+    def misses(self, misses: Iterable[Miss]) -> None:
+        """Add errors."""
+        collected = self._collected
+        if collected.errors is not None:
+            collected.errors += [miss._moved(collected.tallies["units"], collected.unit) for miss in misses]
+
+    def predictions(self, predictions: Callable[[], Iterable[object]]) -> None:
+        """Add what `Result.write_predictions` is to write: by default, lines of text."""
+        if self._collected.predictions is not None:
+            self._collected.predictions += predictions()
+
+    def notice(self, text: str) -> None:
+        """Tell the reader of the scores something, such as that a row was skipped."""
+        self._collected.remarks.append(text)
+
+    def tally(self, name: str, count: int = 1) -> None:
+        """Count something that is no part of a score, in `Result.tallies`."""
+        self._collected.tallies[name] += count
+
+    def record(self, name: str, value: Json) -> None:
+        """Add a value that is no sum, such as an AUROC, to a list in `Result.records`. Merging joins the lists."""
+        self._collected.records.setdefault(name, []).append(value)
+
+    def log(self, lines: Iterable[str]) -> None:
+        """Add lines for standard error. Unlike notices they are in no report or saved run."""
+        self._collected.log += lines
+
+    def close(
+        self,
+        size: int,
+        *,
+        gold: Callable[[], Iterable[object]],
+        ids: Callable[[], Iterable[str]] = tuple,
+        attributes: Callable[[], Iterable[Mapping[str, Json]]] = tuple,
+        former_gold: Callable[[], bytes] | None = None,
+    ) -> None:
+        """End `size` units.
+
+        Args:
+            size: How many.
+            gold: For each, a value whose `repr` identifies its gold; or an array of 64-bit digests.
+            ids: Their ids, if they have any.
+            attributes: Further facts about each.
+            former_gold: What identified them in format 1 of saved runs, if these rules are that old.
+        """
+        self._collected.tallies["units"] += size
+        if (units := self._collected.units) is not None:
+            units.ids.update(enumerate(ids(), units.size))
+            units.attributes.update(enumerate(attributes(), units.size))
+            units.close(size, gold(), former_gold() if former_gold else None)
+
+
+class Unit(Collector):
+    """Takes the counts and errors of one example, in [`Rules.count`][biotester.Rules].
+
+    Examples:
+        >>> class Phrases(Rules):
+        ...     def count(self, document, predicted, gold, unit):
+        ...         unit.describe(document["id"], source=document["source"])
+        ...         unit.add(gold=len(gold), predicted=len(predicted), correct=len(gold & predicted))
+        ...         for phrase in sorted(gold - predicted):
+        ...             unit.miss("missed", gold=phrase)
+        >>> result = evaluate(Phrases(), [({"id": "d1", "source": "web"}, {"a"}, {"a", "b"})], keep=["units", "errors"])
+        >>> result.errors[0].gold, result.units.ids, result.units.attributes
+        ('b', {0: 'd1'}, {0: {'source': 'web'}})
+    """
+
+    _is_skipped = False
+
+    def add(self, label: str = UNLABELLED, /, **counts: Count) -> None:
+        """Add numbers, or vectors of numbers, to the counts of a label or to those without one."""
+        collected = self._collected
+        row = collected.counts.get(label) or collected.counts.setdefault(label, {})
+        for name, value in counts.items():
+            if type(value) not in _PLAIN_NUMBERS:
+                counts[name] = value = plain_count(value)
+            row[name] = row.get(name, 0) + value
+        if collected.units is not None:
+            collected.units.add(label, counts)
+
+    def miss(
+        self,
+        kind: str,
+        *,
+        label: str = UNLABELLED,
+        gold: object = "",
+        predicted: object = "",
+        passage: Sequence[str] = (),
+        gold_span: Position | None = None,
+        predicted_span: Position | None = None,
+        place: str = "",
+    ) -> None:
+        """Add an error. `passage` is the text before it, in it and after it; [`Miss`][biotester.Miss] has the rest."""
+        if self._collected.errors is not None:
+            shown = place, kind, label, str(gold), str(predicted), *passage
+            self.misses([Miss(*shown, gold_span=gold_span, predicted_span=predicted_span)])
+
+    def describe(self, id: object = None, /, **attributes: Json) -> None:
+        """Give the unit an id, by which runs are paired, and attributes. A saved run holds both."""
+        if (units := self._collected.units) is not None:
+            if id is not None:
+                units.ids[units.size] = str(id)
+            if attributes:
+                units.attributes[units.size] = attributes
+
+    def skip(self, notice: str) -> None:
+        """Leave this example out, and say why. Call it before adding anything."""
+        self.notice(notice)
+        self.tally("skipped")
+        self._is_skipped = True

@@ -1,0 +1,210 @@
+"""An option is one field of the rules. Its keyword, flag, help, signature entry and saved setting follow from it."""
+
+import dataclasses
+import os
+import types
+import typing
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
+from numbers import Integral, Real
+from typing import Any, Literal, TypeAlias, TypeVar
+
+from biotester.core.errors import InputError, PluginError, show
+from biotester.core.paths import Encoding, StrPath
+
+T = TypeVar("T")
+#: What a keyword, a flag or a saved run gives for an option, before it is converted.
+Given: TypeAlias = Any
+_WANTED: dict[object, str] = {bool: "true or false", int: "a whole number", float: "a number", str: "a string"}
+_TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+
+
+class Resource:
+    """What the files of an option were read into. A signature and a saved run hold only its digest.
+
+    Args:
+        digest: A short string that changes whenever the content does.
+
+    Examples:
+        >>> class StopWords(Resource):
+        ...     def __init__(self, paths, encoding, options):
+        ...         self.words = {line for path in paths for _, line in read_lines(path, encoding)}
+        ...         super().__init__(hashlib.sha256(repr(sorted(self.words)).encode()).hexdigest()[:16])
+        >>> @dataclass(frozen=True)
+        ... class Words(Rules):
+        ...     stop_words: StopWords | None = option(None, help="Words to leave out.", read=StopWords)
+        >>> sorted(Words(stop_words="fixtures/links/candidates.txt").stop_words.words)[:2]
+        ['P1', 'P2']
+    """
+
+    def __init__(self, digest: str) -> None:
+        self.digest = digest
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Resource) and self.digest == other.digest
+
+    def __hash__(self) -> int:
+        return hash(self.digest)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.digest}>"
+
+
+#: Takes the paths, the encoding, and the values of the options that are declared above this one.
+Reader = Callable[[Sequence[StrPath], Encoding, Mapping[str, object]], Resource]
+Affects = Literal["scores", "extras", "display"]
+
+
+def option(
+    default: T,
+    *,
+    help: str,
+    flags: Sequence[str] = (),
+    metavar: str | None = None,
+    affects: Affects = "scores",
+    parse: Callable[[Given], T] | None = None,
+    read: Reader | None = None,
+) -> T:
+    """Declare a field of [`Rules`][biotester.Rules] as an option.
+
+    The field's type says how a flag's text is read: `bool`, `int`, `float`, `str`, a `Literal` of choices, or a
+    `tuple` of those, whose flag can be repeated.
+
+    Args:
+        default: Its value when it is not given.
+        help: A sentence for `--help`.
+        flags: Its spellings on the command line; by default `--` and its name with hyphens.
+        metavar: What `--help` calls its value.
+        affects: `scores` if runs must agree on it; `extras` if it only adds scores, so that runs compare with or
+            without it; `display` if it changes no number, which keeps it out of the signature and saved runs.
+        parse: Turns what was given into the value, in place of the type. It must accept its own results.
+        read: Makes it an option that names files; see [`Resource`][biotester.Resource].
+
+    Examples:
+        >>> @dataclass(frozen=True)
+        ... class Words(Rules):
+        ...     fold_case: bool = option(False, help="Ignore letter case.")
+        >>> Words.from_options(fold_case="yes").settings()
+        {'fold_case': True}
+    """
+    declared = {"help": help, "flags": tuple(flags), "metavar": metavar, "affects": affects}
+    return dataclasses.field(default=default, metadata={"biotester": {**declared, "parse": parse, "read": read}})
+
+
+@dataclasses.dataclass(frozen=True)
+class Option:
+    """A field of some rules. One without `help` has no keyword and no flag: a tester or `prepare` sets it."""
+
+    name: str
+    default: object
+    #: The type of the value or, if it is repeatable, of each member.
+    type: object
+    collection: Callable[[Iterable[object]], object] | None
+    help: str | None = None
+    flags: tuple[str, ...] = ()
+    metavar: str | None = None
+    affects: Affects = "scores"
+    parse: Callable[[object], object] | None = None
+    read: Reader | None = None
+
+    @property
+    def flag(self) -> str:
+        return self.flags[0] if self.flags else "--" + self.name.replace("_", "-")
+
+    @property
+    def choices(self) -> tuple[object, ...]:
+        return typing.get_args(self.type) if typing.get_origin(self.type) is Literal else ()
+
+    def value_of(self, given: object, encoding: Encoding, earlier: Mapping[str, object]) -> object:
+        """The value for a keyword, a flag's text or a saved setting. None stands for the default."""
+        if given is None or isinstance(given, Resource):
+            return self.default if given is None else given
+        if self.read:
+            paths = [typing.cast(StrPath, path) for path in _members(given)]
+            if not all(isinstance(path, str | os.PathLike) for path in paths):
+                raise InputError(f"{self.flag} is {show(given)}, but must name a file.")
+            return self.read(paths, encoding, earlier) if paths else self.default
+        if self.parse:
+            return self.parse(given)
+        if self.collection:
+            return self.collection(map(self._member, _members(given)))
+        return self._member(given)
+
+    def _member(self, given: object) -> object:
+        if not self.choices:
+            return converted(self.flag, given, self.type)
+        for choice in self.choices:
+            if str(choice).lower() == str(given).lower():
+                return choice
+        raise InputError(f"{self.flag} is {show(given)}, but must be one of {', '.join(map(str, self.choices))}.")
+
+
+def _members(given: object) -> Iterable[object]:
+    return given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+
+
+def converted(name: str, given: object, kind: object) -> object:
+    """A value or its text as a bool, int, float or str. Other types are left alone."""
+    try:
+        if kind is bool:
+            return _TRUTH[given.lower()] if isinstance(given, str) else bool(given)
+        if kind is int:
+            return int(given if isinstance(given, str | Integral) else "")
+        if kind is float:
+            return float(given if isinstance(given, str | Real) else "")
+        if kind is str:
+            return os.fspath(typing.cast(StrPath, given))
+    except (KeyError, ValueError, TypeError):
+        raise InputError(f"{name} is {show(given)}, but must be {_WANTED[kind]}.") from None
+    return given
+
+
+def sorted_strings(given: object) -> tuple[str, ...]:
+    """A `parse` for an option whose order and repeats mean nothing."""
+    members = list(_members(given))
+    if not all(isinstance(member, str) for member in members):
+        raise InputError(f"{show(given)} is neither a string nor a list of strings.")
+    return tuple(sorted(set(map(str, members))))
+
+
+def fields_of(rules: type) -> dict[str, Option]:
+    """Every field of a class of rules, by name."""
+    return _fields_of(rules)
+
+
+@cache
+def _fields_of(rules: type) -> dict[str, Option]:
+    for base in rules.__mro__:
+        if any(isinstance(member, dataclasses.Field) for member in vars(base).values()):
+            raise PluginError(f"{base.__name__} declares options, so it needs the decorator @dataclass(frozen=True).")
+    found = {}
+    for field in dataclasses.fields(rules):
+        kind = without_none(_hint(rules, field))
+        collection = typing.get_origin(kind)
+        if collection in (tuple, frozenset) and set(typing.get_args(kind)[1:]) <= {...}:
+            kind = typing.get_args(kind)[0]
+        else:
+            collection = None
+        default = None if field.default is dataclasses.MISSING else field.default
+        found[field.name] = Option(field.name, default, kind, collection, **field.metadata.get("biotester", {}))
+    return found
+
+
+def options_of(rules: type) -> dict[str, Option]:
+    """The fields that have a keyword and a flag."""
+    return {name: field for name, field in fields_of(rules).items() if field.help is not None}
+
+
+def _hint(rules: type, field: "dataclasses.Field[object]") -> object:
+    if not isinstance(field.type, str):
+        return field.type
+    owner = next(kind for kind in rules.__mro__ if field.name in vars(kind).get("__annotations__", ()))
+    alone = type(owner.__name__, (), {"__module__": owner.__module__, "__annotations__": {field.name: field.type}})
+    return typing.get_type_hints(alone)[field.name]
+
+
+def without_none(hint: object) -> object:
+    if typing.get_origin(hint) not in (typing.Union, types.UnionType):
+        return hint
+    kinds = [kind for kind in typing.get_args(hint) if kind is not types.NoneType]
+    return kinds[0] if len(kinds) == 1 else hint

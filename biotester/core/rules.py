@@ -1,0 +1,219 @@
+"""Rules: how answers become counts, and counts become scores."""
+
+import dataclasses
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, cast
+
+from biotester.core.collector import Collector, Unit
+from biotester.core.counts import UNLABELLED, Count, Counts, Json, Scores, precision_recall_f1, sum_labels
+from biotester.core.errors import InputError, PluginError, blame, class_name, nearest, show
+from biotester.core.metrics import PRECISION_RECALL_F1, Metric
+from biotester.core.options import Given, Resource, fields_of, options_of
+from biotester.core.paths import Encoding
+from biotester.core.redaction import is_hidden, redacted
+from biotester.core.values import answer_line, as_json
+
+if TYPE_CHECKING:
+    from biotester.core.result import Result
+
+E = TypeVar("E")
+P = TypeVar("P")
+G = TypeVar("G")
+B = TypeVar("B")
+
+
+@dataclasses.dataclass(frozen=True)
+class Rules(Generic[E, P, G]):
+    """An evaluation without its plug-ins: a frozen, picklable value whose fields are its [options][biotester.option].
+
+    Its type arguments are those of an example, a prediction and a gold answer. Override `count`, and `score` unless
+    the counts are `gold`, `predicted` and `correct`. A live run, stored files, workers and a reloaded run all use the
+    same rules.
+
+    Attributes:
+        unit: What an example is called.
+        metrics: What the scores are. One that is not listed has no known direction.
+        kind: Names the rules in a saved run; by default the name of the class.
+        result: A subclass of [`Result`][biotester.Result], for a report of its own.
+
+    Examples:
+        >>> @dataclass(frozen=True)
+        ... class Near(Rules[object, float, float]):
+        ...     tolerance: float = option(0.5, help="How far off a number may be.")
+        ...     metrics = (Metric("accuracy", main=True),)
+        ...     def count(self, example, predicted, gold, unit):
+        ...         unit.add(examples=1, right=abs(predicted - gold) <= self.tolerance)
+        ...     def score(self, counts):
+        ...         return {"accuracy": counts["right"] / counts["examples"]}
+        >>> evaluate(Near(tolerance=1), [(None, 2.5, 3.0), (None, 9.0, 3.0)]).to_dict()["overall"]
+        {'accuracy': 0.5}
+    """
+
+    unit: ClassVar[str] = "example"
+    metrics: ClassVar[Sequence[Metric]] = PRECISION_RECALL_F1
+    kind: ClassVar[str] = "counts"
+    result: "ClassVar[type[Result] | None]" = None
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if "kind" not in vars(cls):
+            cls.kind = cls.__name__
+
+    def __post_init__(self) -> None:
+        for name, value in self._values(vars(self), None).items():
+            object.__setattr__(self, name, value)
+
+    @classmethod
+    def from_options(cls, *, encoding: Encoding = None, **options: Given) -> Self:
+        """The rules for keywords or the text of flags. `encoding` is that of the files that options name."""
+        known = options_of(cls)
+        for name in options.keys() - known.keys():
+            listed = f"Its options are {', '.join(known)}." if known else "It has none."
+            raise InputError(f"{cls.__name__} has no option {name}.{nearest(name, known)} {listed}")
+        return cls(**cls._values(options, encoding))
+
+    @classmethod
+    def _values(cls, given: Mapping[str, object], encoding: Encoding) -> dict[str, object]:
+        values: dict[str, object] = {}
+        for name, field in fields_of(cls).items():
+            if name in given:
+                values[name] = field.value_of(given[name], encoding, values)
+        return values
+
+    def settings(self) -> dict[str, Json]:
+        """What a signature and a saved run hold: each field that changes a number, unless it is left empty or off."""
+        found = {}
+        for name, field in fields_of(type(self)).items():
+            value = getattr(self, name)
+            is_off = value is None or (not value and value == field.default)
+            if field.affects != "display" and not is_off:
+                found[name] = value.digest if isinstance(value, Resource) else redacted(name, value)
+        return found
+
+    @classmethod
+    def from_settings(cls, settings: Mapping[str, Json]) -> Self:
+        """The rules of a saved run. They can score, but hold only the digests of files, and no credentials."""
+        fields = fields_of(cls)
+        saved = {name: value for name, value in settings.items() if name in fields and not is_hidden(value)}
+        saved |= {name: Resource(digest) for name, digest in saved.items() if fields[name].read}
+        return cls(**cls._values(saved, None))
+
+    def check_example(self, example: Any, number: int) -> E:
+        """A parser's example, the `number`th from 0, as `count` wants it. Raise InputError if it is unfit."""
+        return cast(E, example)
+
+    def check_prediction(self, answer: Any) -> P:
+        """The same for a classifier's answer. The error is shown after the example and the answer."""
+        return cast(P, answer)
+
+    def check_gold(self, answer: Any) -> G:
+        """The same for a labeler's answer."""
+        return cast(G, answer)
+
+    def count(self, example: E, predicted: P, gold: G, unit: Unit) -> None:
+        """Write one example's counts and errors to `unit`."""
+        raise PluginError(f"{class_name(self)} counts nothing: define count(self, example, predicted, gold, unit).")
+
+    def identify(self, example: E, gold: G) -> object:
+        """A value whose `repr` is the same whenever the gold is. `compare` refuses runs in which these differ."""
+        return as_json(gold)
+
+    def saved_prediction(self, example: E, predicted: P, gold: G) -> object:
+        """What `Result.write_predictions` is to write; by default a line that `SavedAnswers` replays."""
+        return answer_line(predicted, gold)
+
+    def conclude(self, result: "Result") -> None:
+        """Called once all is counted, to add to `result.remarks` or refuse what only the totals show."""
+        names = sum_labels(result.counts).keys()
+        has_own_score = type(self).score is not Rules.score or type(self).scores is not Rules.scores
+        if not has_own_score and not names & {"gold", "predicted"}:
+            counted = ", ".join(sorted(names)) or "nothing"
+            raise PluginError(f"{result.tester} counts {counted}, so it must define score(counts).")
+
+    def score(self, counts: Mapping[str, Count]) -> Mapping[str, Json]:
+        """Scores from the summed counts of one label, or of all. A count that never occurred is 0."""
+        return precision_recall_f1(counts)
+
+    def scores(self, counts: Counts) -> Scores:
+        """`{"labels": ..., "overall": ...}` for any sum of units. Override it if `overall` is no sum over labels."""
+        labels = {label: self._checked_score(counts[label]) for label in sorted(counts) if label != UNLABELLED}
+        return {"labels": labels, "overall": self._checked_score(sum_labels(counts))}
+
+    def _checked_score(self, counts: Mapping[str, Count]) -> Scores:
+        try:
+            scores = self.score(Counter(counts))
+        except Exception as error:
+            blame(self._author(), f"in score({show(dict(counts))})", error)
+        if not isinstance(scores, Mapping):
+            raise PluginError(
+                f"{class_name(self._author())}.score gave {show(scores)}, where a dict of names and numbers is wanted."
+            )
+        return {name: _plain_score(value) for name, value in scores.items()}
+
+    def metric(self, name: str) -> Metric | None:
+        """The declaration of a score. Override it for names that depend on an option."""
+        return next((metric for metric in self.metrics if metric.name == name), None)
+
+    def check_merge(self, first: "Result", second: "Result") -> None:
+        """Raise InputError if the sum of two results under these rules is not what one run would have counted."""
+
+    def _author(self) -> object:
+        """What is blamed for an exception in `count` or `score`."""
+        return self
+
+
+def _plain_score(value: Json) -> Json:
+    value = value.tolist() if hasattr(value, "tolist") else value
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+class BlockRules(Rules[E, P, G], Generic[E, P, G, B]):
+    """Rules that count many units at once, for speed. The last type argument is that of a block.
+
+    A live run packs each batch of answers into a block, and a reader of stored files may build blocks itself.
+    [`Collector`][biotester.Collector] shows how to write such rules.
+
+    Examples:
+        >>> scorer = Scorer(DiscreteRules())
+        >>> scorer.count_block(scorer.rules.pack([("rain", "NN", "NN"), ("falls", "NN", "VBZ")]))
+        >>> scorer.result().get_precision("NN")
+        0.5
+    """
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if "count" in vars(cls) and "count_block" not in vars(cls):
+            raise PluginError(f"{cls.__name__} counts in blocks, which would bypass its count. Override count_block.")
+
+    def pack(self, answers: Iterable[tuple[E, P, G]]) -> B:
+        """A block for some examples, each with its prediction and its gold."""
+        raise NotImplementedError
+
+    def count_block(self, block: B, collector: Collector) -> None:
+        """Write the block's counts, errors and predictions to `collector`, and close its units."""
+        raise NotImplementedError
+
+
+class PooledRules(BlockRules[E, P, G, B]):
+    """Rules that need the whole test set at once, as a set of candidates or a best threshold does.
+
+    Blocks wait until the last one has come. They are then joined, the rules are prepared, and the one block is counted.
+
+    Examples:
+        >>> isinstance(QARules(), PooledRules)
+        True
+    """
+
+    def join(self, blocks: Sequence[B]) -> B:
+        """One block for all of these, in their order."""
+        raise NotImplementedError
+
+    def prepare(self, block: B) -> Self:
+        """The rules with any field fixed that rests on all the gold."""
+        return self
+
+
+#: Rules of any kind, for code that only passes answers along.
+AnyRules = Rules[Any, Any, Any]

@@ -1,0 +1,152 @@
+"""The one scorer, which live runs, stored files and workers all feed."""
+
+from collections.abc import Callable, Iterable
+from itertools import chain
+from typing import Generic
+
+from biotester.core.collector import Collected, Collector, Keep, Unit, details
+from biotester.core.counts import Json
+from biotester.core.errors import InputError, PluginError, blame, class_name
+from biotester.core.options import Resource
+from biotester.core.result import Result
+from biotester.core.rules import BlockRules, E, G, P, PooledRules, Rules
+
+
+class Scorer(Generic[E, P, G]):
+    """Counts answers under some rules as they come, and then gives the result.
+
+    Args:
+        rules: The rules.
+        keep: What the result holds besides its totals: `"units"`, `"errors"` or `"predictions"`.
+        tester: The name in its signature; by default that of the rules' usual tester.
+        unit: What an example is called, if not what the rules call it.
+
+    Attributes:
+        settings: Further entries of the signature, on which runs must agree.
+        inputs: Entries of the signature that say how the input was read. Runs may differ in them.
+
+    Examples:
+        >>> scorer = Scorer(SegmentRules(scheme="iob2"))
+        >>> scorer.count([(["Ada", "left"], ["B-PER", "O"], ["B-PER", "O"])])
+        >>> scorer.count([(["Oslo"], ["O"], ["B-LOC"])])
+        >>> scorer.result().to_dict()["overall"]["recall"]
+        0.5
+    """
+
+    def __init__(self, rules: Rules[E, P, G], *, keep: Keep = (), tester: str = "", unit: str = "") -> None:
+        if any(type(value) is Resource for value in vars(rules).values()):
+            raise InputError("these rules are from a saved run, which holds only the digests of their files.")
+        self.rules = rules
+        self.settings: dict[str, Json] = {}
+        self.inputs: dict[str, Json] = {}
+        self.keep, self._tester, self._unit = details(keep), tester, unit or rules.unit
+        self.collected = self._new_part()
+
+    @property
+    def collector(self) -> Collector:
+        """Takes notices about the input."""
+        return Collector(self.collected)
+
+    def _take(self) -> Collected:
+        """What has been counted, which is then forgotten here."""
+        taken, self.collected = self.collected, self._new_part()
+        return taken
+
+    def _new_part(self) -> Collected:
+        part = Collected(self.keep)
+        part.unit = self._unit
+        return part
+
+    def count(self, answers: Iterable[tuple[E, P, G]], place: Callable[[int, E], str] | None = None) -> None:
+        """Count examples, each with its prediction and its gold. `place` names one by its index, for messages."""
+        if isinstance(self.rules, BlockRules):
+            answers = iter(answers)
+            for first in answers:  # so that rules never pack nothing
+                self.count_block(self.rules.pack(chain([first], answers)))
+            return
+        done = self.collected.tallies["units"]
+        # Each call has sums of its own, so that rounding is the same when workers share the calls.
+        part = self._new_part()
+        _count_each(self.rules, answers, part, place or (lambda index, _: f"{self._unit} {done + index + 1}"))
+        self.collected._absorb(part)
+
+    def count_block(self, block: object) -> None:
+        """Count a block of the kind that the rules pack."""
+        if not isinstance(self.rules, BlockRules):
+            raise PluginError(f"{class_name(self.rules)} counts one example at a time, and has no blocks.")
+        part = self._new_part()
+        if isinstance(self.rules, PooledRules):
+            part._waiting.append(block)
+        else:
+            self.rules.count_block(block, Collector(part))
+        self.collected._absorb(part)
+
+    def result(self) -> Result:
+        """The result so far. More can be counted afterwards."""
+        rules, waiting, pooled = self.rules, self.collected._waiting, self._new_part()
+        if waiting and isinstance(rules, PooledRules):
+            block = waiting[0] if len(waiting) == 1 else rules.join(waiting)
+            rules = rules.prepare(block)
+            rules.count_block(block, Collector(pooled))
+        result = (rules.result or Result)(rules=rules, tester=self._tester, unit=self._unit, keep=self.keep)
+        result.settings |= self.settings
+        result.inputs |= self.inputs
+        result._absorb(pooled)
+        result._absorb(self.collected)
+        result._waiting = []
+        rules.conclude(result)
+        return result
+
+
+def _count_each(
+    rules: Rules[E, P, G], answers: Iterable[tuple[E, P, G]], part: Collected, place: Callable[[int, E], str]
+) -> None:
+    unit, count, tallies, units, predictions = Unit(part), rules.count, part.tallies, part.units, part.predictions
+    counted = 0
+    for index, (example, predicted, gold) in enumerate(answers):
+        try:
+            if predictions is not None:
+                predictions.append(rules.saved_prediction(example, predicted, gold))
+            identity = None if units is None else rules.identify(example, gold)  # before `count` can change it
+            count(example, predicted, gold, unit)
+        except InputError as error:
+            raise InputError(f"{place(index, example)}: {error}") from error
+        except Exception as error:
+            blame(rules._author(), f"on {place(index, example)}", error)
+        if unit._is_skipped:
+            unit._is_skipped = False
+            continue
+        tallies["units"] = counted = counted + 1
+        if units is not None:
+            units.close(1, [identity])
+
+
+def evaluate(rules: Rules[E, P, G], answers: Iterable[tuple[object, object, object]], *, keep: Keep = ()) -> Result:
+    """Score answers that are at hand, without plug-ins.
+
+    Args:
+        rules: The rules.
+        answers: For each example: the example, the prediction and the gold.
+        keep: What the result holds besides its totals: `"units"`, `"errors"` or `"predictions"`.
+
+    Raises:
+        InputError: If there is no example, or the rules refuse an answer.
+
+    Examples:
+        >>> evaluate(DiscreteRules(), [("rain", "NN", "NN"), ("falls", "NN", "VBZ")]).to_dict()["overall"]["accuracy"]
+        0.5
+    """
+    scorer, given = Scorer(rules, keep=keep), 0
+
+    def checked(example: object, predicted: object, gold: object) -> tuple[E, P, G]:
+        nonlocal given
+        given += 1
+        try:
+            return rules.check_example(example, given - 1), rules.check_prediction(predicted), rules.check_gold(gold)
+        except InputError as error:
+            raise InputError(f"{rules.unit} {given}: {error}") from error
+
+    scorer.count(checked(*answer) for answer in answers)
+    if not given:
+        raise InputError("there are no answers, so there is nothing to score.")
+    return scorer.result()

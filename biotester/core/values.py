@@ -1,0 +1,41 @@
+"""Any value as JSON, in a form that is the same in every run."""
+
+import ast
+import json
+import os
+import re
+
+from biotester.core.errors import InputError, show
+
+
+def as_json(value: object) -> str:
+    try:
+        return json.dumps(value, default=_plain, ensure_ascii=False, skipkeys=True)
+    except ValueError:  # it refers to itself
+        return json.dumps(show(value))
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, set | frozenset):
+        return sorted(value, key=as_json)
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    names = [] if callable(value) else [*getattr(value, "__dict__", ()), *getattr(value, "__slots__", ())]
+    fields = {name: getattr(value, name, None) for name in names if not name.startswith("_")}
+    return fields or re.sub(" at 0x[0-9a-f]+", "", str(value))
+
+
+def answer_line(predicted: object, gold: object) -> str:
+    """JSON has no tuples or sets, so an answer that it would change is also written as a Python literal."""
+    record = {"gold": gold, "predicted": predicted}
+    if not isinstance(predicted, str) and repr(json.loads(as_json(predicted))) != repr(predicted):
+        record["python"] = repr(predicted)
+        try:
+            ast.literal_eval(repr(predicted))
+        except (ValueError, SyntaxError):
+            raise InputError(
+                f"the answer {show(predicted)} cannot be saved. Use strings, numbers, lists, tuples, sets or dicts."
+            ) from None
+    return as_json(record) + "\n"

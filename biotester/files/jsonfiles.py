@@ -1,0 +1,41 @@
+"""Reading JSON and JSON Lines, with errors that give the line."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import orjson
+
+from biotester.core.errors import InputError
+from biotester.core.paths import StrPath
+from biotester.files.text import decode, display_name, read_blocks
+
+
+def parse_json(data: bytes, path: StrPath, first_line: int = 1) -> Any:
+    try:
+        return orjson.loads(data)
+    except orjson.JSONDecodeError:
+        pass
+    # The standard parser also takes what Python programs write: NaN, and half a surrogate pair.
+    import json
+
+    try:
+        return json.loads(decode(data, path, first_line))
+    except json.JSONDecodeError as error:
+        place = f"{display_name(path)}, line {first_line + error.lineno - 1}, column {error.colno}"
+        raise InputError(f"{place}: not valid JSON ({error.msg}).") from error
+    except RecursionError:
+        raise InputError(f"{display_name(path)}: JSON nests deeper than the limit of 1,024 levels.") from None
+
+
+def read_json_lines(path: StrPath, encoding: str | None = None) -> Iterator[tuple[int, Any]]:
+    """Each value with its line number. Blank lines hold none."""
+    number = 0
+    for block in read_blocks(path, encoding):
+        for line in block.split(b"\n")[:-1]:
+            number += 1
+            if line and not line.isspace():
+                if line.strip() in (b"[", b"{"):
+                    raise InputError(
+                        f"{display_name(path)}, line {number}: JSON Lines needs one whole object on each line."
+                    )
+                yield number, parse_json(line, path, number)

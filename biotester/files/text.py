@@ -1,0 +1,203 @@
+"""Reading plain or compressed text in whole lines."""
+
+import codecs
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
+from importlib import import_module
+from pathlib import Path
+from typing import IO, Any
+
+from biotester.core.errors import InputError
+from biotester.core.paths import StrPath
+
+BLOCK_BYTES = 1 << 19
+MAX_LINE_BYTES = 64 << 20
+#: Where a size limit is asked for, an archive that has unpacked past the allowance may not exceed this ratio.
+MAX_PACKING_RATIO = 200
+PACKING_ALLOWANCE = 64 << 20
+ARCHIVE_SUFFIXES = (".gz", ".bz2", ".xz", ".zip")
+ENCODING_HINT = "If the file is not UTF-8, name its encoding with --encoding (such as latin-1 or utf-16)."
+
+
+def display_name(path: StrPath) -> str:
+    return "standard input" if os.fspath(path) == "-" else os.fspath(path)
+
+
+def plain_suffix(path: StrPath) -> str:
+    """The suffix that says what a file holds: `.jsonl` for `a.JSONL.gz`."""
+    name = Path(os.fspath(path).lower())
+    return Path(name.stem).suffix if name.suffix in ARCHIVE_SUFFIXES else name.suffix
+
+
+def _only_member(raw: IO[bytes], name: str, stack: ExitStack, max_bytes: int | None) -> IO[bytes]:
+    import zipfile
+
+    try:
+        archive = stack.enter_context(zipfile.ZipFile(raw))
+        # macOS adds a shadow of each file to the archives that it makes.
+        members = [m for m in archive.infolist() if not m.is_dir() and not m.filename.startswith("__MACOSX/")]
+        if len(members) != 1:
+            found = ", ".join(member.filename for member in members[:5]) or "nothing"
+            raise InputError(f"{name}: a zip archive must hold exactly one file, but this holds {found}.")
+        _check_size(name, members[0].file_size, members[0].compress_size, max_bytes)
+        return stack.enter_context(archive.open(members[0]))
+    except (zipfile.BadZipFile, RuntimeError, NotImplementedError) as error:
+        raise InputError(f"{name}: the archive is cut, damaged or locked ({error}). Make it again.") from error
+
+
+def _check_size(name: str, unpacked: int, packed: int, max_bytes: int | None) -> None:
+    if max_bytes is not None and unpacked > max_bytes:
+        raise InputError(f"{name}: it unpacks to more than the limit of {max_bytes >> 20} MiB.")
+    if max_bytes is not None and unpacked > max(PACKING_ALLOWANCE, MAX_PACKING_RATIO * packed):
+        raise InputError(f"{name}: it unpacks to more than the limit of {MAX_PACKING_RATIO} times its size.")
+
+
+def _open(path: StrPath, stack: ExitStack, max_bytes: int | None) -> tuple[IO[bytes], IO[bytes]]:
+    """The file, and its unpacked content."""
+    name = display_name(path)
+    if os.fspath(path) == "-" and sys.stdin is None:
+        raise InputError("standard input is closed. Name a file.")
+    try:
+        raw: Any = sys.stdin.buffer if os.fspath(path) == "-" else stack.enter_context(open(path, "rb"))  # noqa: SIM115
+    except OSError as error:
+        raise InputError(f"{name}: cannot be read ({error.strerror}). Check the path.") from error
+    suffix = Path(name).suffix.lower()
+    if suffix == ".zip":
+        return raw, _only_member(raw, name, stack, max_bytes)
+    module = {".gz": "isal.igzip", ".bz2": "bz2", ".xz": "lzma"}.get(suffix)
+    if module is None and hasattr(raw, "peek") and raw.peek(2)[:2] == b"\x1f\x8b":
+        module = "isal.igzip"  # a pipe has no suffix to go by
+    unpacked: IO[bytes] = stack.enter_context(import_module(module).open(raw)) if module else raw
+    return raw, unpacked
+
+
+def check_encoding(encoding: str | None) -> None:
+    try:
+        "".encode(encoding or "utf-8")
+    except LookupError:
+        raise InputError(f"--encoding {encoding} is no known encoding. Try utf-8, latin-1 or utf-16.") from None
+
+
+def read_chunks(
+    path: StrPath, encoding: str | None = None, size: int = BLOCK_BYTES, max_bytes: int | None = None
+) -> Iterator[bytes]:
+    """A file's content, unpacked, in UTF-8 and without a BOM. Only another `encoding` is decoded on the way."""
+    check_encoding(encoding)
+    name, start = display_name(path), True
+    with ExitStack() as stack:
+        raw, stream = _open(path, stack, max_bytes)
+        packed, total = stream is not raw, 0
+        decoder = codecs.getincrementaldecoder(encoding)() if encoding else None
+        line = 1
+        while True:
+            try:
+                data = stream.read(size)
+                chunk = decoder.decode(data, not data).encode() if decoder else data
+            except UnicodeError as error:
+                if isinstance(error, UnicodeDecodeError):
+                    line += error.object[: error.start].decode(error.encoding, "replace").count("\n")
+                raise InputError(f"{name}, line {line}: not {encoding} text. Check --encoding.") from error
+            except Exception as error:
+                if not packed and not isinstance(error, OSError):
+                    raise
+                line = _readable_lines(path) + 1 if packed and Path(path).is_file() else line
+                raise InputError(
+                    f"{name}, after line {line - 1}: the file is cut or damaged ({error}). Make or copy it again."
+                ) from error
+            if not data:
+                return
+            if packed:
+                total += len(data)
+                _check_size(name, total, raw.tell() if raw.seekable() else total, max_bytes)
+            if decoder or (packed and not raw.seekable()):
+                line += chunk.count(b"\n")
+            yield chunk.removeprefix(codecs.BOM_UTF8) if start else chunk
+            start = False
+
+
+def _readable_lines(path: StrPath) -> int:
+    """How far a damaged archive can be read, found with small reads, since a failed one loses all that it held."""
+    lines = 0
+    with suppress(Exception), ExitStack() as stack:
+        stream: Any = _open(path, stack, None)[1]
+        while data := stream.read1(1024):
+            lines += data.count(b"\n")
+    return lines
+
+
+def read_blocks(
+    path: StrPath,
+    encoding: str | None = None,
+    *,
+    lone_cr: bool = False,
+    size: int = BLOCK_BYTES,
+    max_bytes: int | None = None,
+) -> Iterator[bytes]:
+    """Runs of whole lines, each line ending in LF.
+
+    CRLF always ends a line. CR alone does so if `lone_cr` is set, or if the file starts without any LF.
+    """
+    rest, first = b"", True
+    for chunk in read_chunks(path, encoding, size, max_bytes):
+        data = rest + chunk
+        if first:
+            lone_cr, first = lone_cr or (b"\n" not in data and b"\r" in data[:-1]), False
+        rest = b""
+        if b"\r" in data:
+            whole = data.rstrip(b"\r")  # the LF of a CRLF may be in the next chunk
+            data, rest = _unix_lines(whole, lone_cr), data[len(whole) :]
+        cut = data.rfind(b"\n") + 1
+        rest = data[cut:] + rest
+        if len(rest) > MAX_LINE_BYTES:
+            raise InputError(f"{display_name(path)}: a line is longer than the limit of {MAX_LINE_BYTES >> 20} MiB.")
+        if cut:
+            yield data[:cut]
+    if rest:
+        yield _unix_lines(rest + b"\n", lone_cr)
+
+
+def _unix_lines(data: bytes, lone_cr: bool) -> bytes:
+    data = data.replace(b"\r\n", b"\n")
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n")  # CR CR LF is CRLF converted twice, not a blank line
+    return data.replace(b"\r", b"\n") if lone_cr else data
+
+
+def decode(data: bytes, path: StrPath, first_line: int = 1) -> str:
+    try:
+        return data.decode()
+    except UnicodeDecodeError as error:
+        line = first_line + data.count(b"\n", 0, error.start)
+        found = f"the byte 0x{data[error.start]:02x}"
+        raise InputError(f"{display_name(path)}, line {line}: {found} is not UTF-8. {ENCODING_HINT}") from error
+
+
+def read_lines(path: StrPath, encoding: str | None = None) -> Iterator[tuple[int, str]]:
+    """Each line of a text file with its number, counted from 1, and without its line end.
+
+    Args:
+        path: A plain or compressed file, or `-` for standard input.
+        encoding: Its encoding, if it is not UTF-8.
+
+    Raises:
+        InputError: If the file cannot be read or decoded.
+
+    Examples:
+        >>> next(read_lines("fixtures/segments/news.conll"))
+        (1, 'Ada NNP B-PER')
+    """
+    number = 1
+    for block in read_blocks(path, encoding):
+        lines = decode(block, path, number).split("\n")
+        lines.pop()
+        yield from enumerate(lines, number)
+        number += len(lines)
+
+
+def check_rereadable(path: StrPath) -> None:
+    if os.fspath(path) == "-" or Path(path).is_fifo() or Path(path).is_char_device():
+        raise InputError(
+            f"{display_name(path)} must be read more than once here, so it cannot be a pipe. Save it first."
+        )

@@ -1,0 +1,1 @@
+"""Modern models as classifiers."""

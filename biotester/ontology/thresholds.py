@@ -1,0 +1,44 @@
+"""Averages over targets at every threshold, and the best threshold."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from biotester.core.arrays import Array
+from biotester.core.counts import Count
+
+#: Results this close are a tie that rounding must not break.
+_TIE = 1e-12
+
+
+def grid(step: float) -> Array:
+    """CAFA's thresholds. Some lie just above their decimal, and published figures rest on that."""
+    return np.arange(step, 1, step)
+
+
+def divided(part: Array, whole: Count) -> Array:
+    quotient: Array = np.divide(part, whole, out=np.zeros(len(part)), where=np.asarray(whole) > 0)
+    return quotient
+
+
+def first_best(values: Array, usable: Array) -> int | None:
+    if not usable.any():
+        return None
+    best = values[usable].max()
+    return int(np.argmax(usable & (values >= best - _TIE * max(1, abs(best)))))
+
+
+def averages(sums: Mapping[str, Count], norm: str, prefix: str = "") -> dict[str, Array]:
+    targets, covered = sums[f"{prefix}targets"], sums[f"{prefix}covered"]
+    rest = covered if norm == "pred" else targets
+    divisors = {
+        "precision": targets if norm == "gt" else covered,
+        "recall": rest,
+        "misinformation": rest,
+        "remaining_uncertainty": rest,
+    }
+    means = {name: divided(sums[prefix + name], whole) for name, whole in divisors.items()}
+    means["f"] = divided(2 * means["precision"] * means["recall"], means["precision"] + means["recall"])
+    means["s"] = np.hypot(means["misinformation"], means["remaining_uncertainty"])
+    means["coverage"] = divided(covered, targets)
+    return means

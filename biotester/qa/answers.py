@@ -1,0 +1,67 @@
+"""Questions and answers."""
+
+import math
+from typing import NamedTuple, Self
+
+
+class Question(NamedTuple):
+    """What a classifier of span QA is asked.
+
+    Attributes:
+        id: Its id.
+        question: Its text.
+        context: The passage that may hold the answer.
+        answers: The accepted answers; an unanswerable question has none.
+
+    Examples:
+        >>> Question("q1", "Who left?", "Ada left.", ("Ada",)).answers
+        ('Ada',)
+    """
+
+    id: str
+    question: str
+    context: str
+    answers: tuple[str, ...] = ()
+
+
+class Answer(str):
+    """A classifier's answer, as a string that carries a probability.
+
+    Args:
+        text: The answer, or "" for none.
+        no_answer_probability: How likely the model holds the question to be unanswerable; any finite number.
+
+    Examples:
+        >>> score_answers([[]], [Answer("Ada", 0.9)], na_prob_thresh=0.5).to_dict()["overall"]["f1"]
+        1.0
+    """
+
+    no_answer_probability: float | None
+
+    def __new__(cls, text: str, no_answer_probability: float | None = None) -> Self:
+        answer = super().__new__(cls, text)
+        answer.no_answer_probability = no_answer_probability
+        return answer
+
+
+#: What StoredAnswers says of a question that its file leaves out.
+ABSENT = Answer("")
+
+
+class Position(str):
+    """The number that stands in for a missing id. It differs from shard to whole, so it identifies nothing."""
+
+
+class Answered(NamedTuple):
+    """A question with what was said of it. `predicted` is None if a stored file has no answer."""
+
+    id: str
+    golds: list[str]
+    predicted: str | None
+    probability: float | None
+    question: str
+    context: str
+
+
+def is_probability(value: object) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < math.inf

@@ -1,0 +1,228 @@
+"""The rules of span QA: choosing the version, abstaining, and counting."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial, reduce
+from itertools import chain, compress
+from operator import add
+from typing import Literal, NamedTuple, Self
+
+from biotester.core.collector import Collector
+from biotester.core.counts import UNLABELLED, Count, Counts, Json, Scores, ratio
+from biotester.core.errors import InputError, plural, show
+from biotester.core.examples import Example, field
+from biotester.core.metrics import Metric
+from biotester.core.misses import Miss
+from biotester.core.options import option, sorted_strings
+from biotester.core.rules import PooledRules
+from biotester.qa.answers import ABSENT, Answer, Answered, Position, Question, is_probability
+from biotester.qa.matching import LANGUAGES, RIGHT, WRONG, Match, accepted_answers, best_match, tokenizer
+from biotester.qa.result import METRICS, QAResult
+from biotester.qa.threshold import search_thresholds
+
+_CONTEXT_CHARACTERS = 100
+
+
+class AnswerBlock(NamedTuple):
+    answers: list[Answered]
+    #: Where the predictions came from, for messages.
+    source: str = "the classifier"
+    #: The ids in the order of a file of probabilities, which breaks ties as the official script does.
+    order: Iterable[str] = ()
+
+
+def _folded(text: str) -> str:
+    return text.strip().removesuffix(".").lower()
+
+
+def _silences(given: object) -> tuple[str, ...]:
+    return sorted_strings([_folded(text) for text in sorted_strings(given)])
+
+
+@dataclass(frozen=True)
+class QARules(PooledRules[Question, Answer, list[str], AnswerBlock]):
+    """Exact match and token F1, under the SQuAD 1.1, SQuAD 2.0 or MLQA rules. The gold is the accepted answers.
+
+    Examples:
+        >>> evaluate(QARules(language="de"), [({"id": "q1"}, "der Regen", ["Regen"])]).to_dict()["overall"]["f1"]
+        1.0
+    """
+
+    language: str | None = option(
+        None,
+        help=f"Normalise as MLQA does for {', '.join(LANGUAGES)}.",
+        metavar="CODE",
+        parse=lambda code: str(code).lower() or None,
+    )
+    na_prob_thresh: float | None = option(
+        None, help="Abstain above this no-answer probability (by default 1.0).", flags=("--na-prob-thresh", "-t")
+    )
+    no_answer_text: tuple[str, ...] = option(
+        (), help="What the system writes for no answer.", metavar="TEXT", parse=_silences
+    )
+    #: Unless the data names its version, the gold decides.
+    version: Literal["1.1", "2.0", "mlqa"] | None = None
+
+    kind = "qa"
+    unit = "question"
+    result = QAResult
+    metrics = (
+        Metric("total", kind="count", lower_is_better=None),
+        *(Metric(name, main=name == "f1") for name in METRICS),
+        *(Metric(name, kind="amount", from_sums=False) for name in ("best_exact", "best_f1")),
+        *(Metric(name, kind="threshold", from_sums=False) for name in ("best_exact_thresh", "best_f1_thresh")),
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        tokenizer(self.language)
+        if self.na_prob_thresh is not None and not is_probability(self.na_prob_thresh):
+            raise InputError(f"--na-prob-thresh is {show(self.na_prob_thresh)}, but must be a finite number.")
+
+    def settings(self) -> dict[str, Json]:
+        settings = super().settings()
+        if self.version != "2.0":
+            settings.pop("na_prob_thresh", None)
+        return settings
+
+    def check_example(self, example: Example, number: int) -> Question:
+        key = field(example, "id")
+        question, context = str(field(example, "question", "")), str(field(example, "context", ""))
+        return Question(Position(number + 1) if key is None else str(key), question, context)
+
+    def check_prediction(self, answer: Example) -> Answer:
+        if not isinstance(answer, str):
+            raise InputError(f'{show(answer)} is no string. Give "" for no answer.')
+        probability = getattr(answer, "no_answer_probability", None)
+        probability = probability.item() if probability is not None and hasattr(probability, "item") else probability
+        if probability is not None and not is_probability(probability):
+            raise InputError(f"the no-answer probability {show(probability)} is no finite number.")
+        return ABSENT if answer is ABSENT else Answer(answer, probability)
+
+    def check_gold(self, answer: Example) -> list[str]:
+        return accepted_answers(answer)
+
+    def pack(self, answers: Iterable[tuple[Question, Answer, list[str]]]) -> AnswerBlock:
+        return AnswerBlock(
+            [
+                Answered(asked.id, gold, None if said is ABSENT else str(said), said.no_answer_probability, *asked[1:3])
+                for asked, said, gold in answers
+            ]
+        )
+
+    def join(self, blocks: Sequence[AnswerBlock]) -> AnswerBlock:
+        return AnswerBlock(list(chain.from_iterable(block.answers for block in blocks)))
+
+    def prepare(self, block: AnswerBlock) -> Self:
+        if self.version == "2.0" or any(a.probability is not None or not a.golds for a in block.answers):
+            threshold = 1.0 if self.na_prob_thresh is None else self.na_prob_thresh
+            return replace(self, version="2.0", na_prob_thresh=threshold)
+        return replace(self, version="mlqa" if self.language else "1.1")
+
+    def count_block(self, block: AnswerBlock, collector: Collector) -> None:
+        version_2, tokens = self.version == "2.0", tokenizer(self.language)
+        collector.predictions(lambda: block.answers)
+        answers = _checked(block, version_2, collector)
+        texts = [answer.predicted or "" for answer in answers]
+        if self.no_answer_text:
+            texts = ["" if _folded(text) in self.no_answer_text else text for text in texts]
+        predicted = [tokens(text) if text else [] for text in texts]
+
+        def match(answer: Answered, text: str, said: list[str]) -> Match:
+            if answer.predicted is None:
+                return WRONG
+            return RIGHT if said and text in answer.golds else best_match(answer.golds, said, tokens, version_2)
+
+        matches = list(map(match, answers, texts, predicted))
+        if version_2 and self.na_prob_thresh is not None:
+            if answers[0].probability is not None:
+                search_thresholds(answers, matches, texts, predicted, block.order, collector)
+            for index, answer in enumerate(answers):
+                if (answer.probability or 0.0) > self.na_prob_thresh:
+                    matches[index], texts[index] = WRONG if answer.golds else RIGHT, ""
+        elif self.na_prob_thresh is not None:
+            collector.notice("--na-prob-thresh plays no part under the 1.1 rules, which this data has.")
+        _add_matches(answers, matches, version_2, collector)
+        collector.misses(_misses(answers, texts, matches))
+        collector.close(
+            len(answers),
+            gold=lambda: (a.golds if isinstance(a.id, Position) else (a.id, a.golds) for a in answers),
+            ids=lambda: () if any(isinstance(a.id, Position) for a in answers) else (a.id for a in answers),
+            former_gold=lambda: repr([(answer.id, answer.golds) for answer in answers]).encode(),
+        )
+
+    def score(self, counts: Mapping[str, Count]) -> Scores:
+        total = counts.get("total", 0)
+        return {"total": total, **{name: ratio(counts.get(name, 0), total) for name in METRICS}}
+
+    def scores(self, counts: Counts) -> Scores:
+        labels = {label: self.score(row) for label, row in sorted(counts.items()) if label and row.get("total")}
+        return {"labels": labels, "overall": self.score(counts.get(UNLABELLED, {}))}
+
+
+def _checked(block: AnswerBlock, version_2: bool, collector: Collector) -> list[Answered]:
+    answers = block.answers
+    by_id = {answer.id: answer for answer in answers}
+    if repeats := len(answers) - len(by_id):
+        first = next(answer.id for answer in answers if by_id[answer.id] is not answer)
+        rule = "only the last of each counts" if version_2 else "every one counts"
+        collector.notice(f"the data repeats an id {plural(repeats, 'time')}, first {first!r}; {rule}.")
+        answers = list(by_id.values()) if version_2 else answers
+    if missing := [answer.id for answer in answers if answer.predicted is None]:
+        found = f"{block.source} has no prediction for {plural(len(missing), 'question')}"
+        if version_2:
+            listed = ", ".join(missing[:5]) + (", ..." if len(missing) > 5 else "")
+            raise InputError(f'{found} ({listed}). Under the 2.0 rules each needs one; write "" for no answer.')
+        collector.notice(f"{found}, scored as 0: {', '.join(missing)}")
+    bare = [answer.id for answer in answers if answer.probability is None]
+    if 0 < len(bare) < len(answers):
+        raise InputError(f"{block.source} gave no no-answer probability for {bare[0]!r}, but did for other questions.")
+    return answers
+
+
+def _add_matches(answers: list[Answered], matches: list[Match], version_2: bool, collector: Collector) -> None:
+    groups = {UNLABELLED: [True] * len(answers)}
+    if version_2:
+        groups |= {"HasAns": [bool(a.golds) for a in answers], "NoAns": [not a.golds for a in answers]}
+    columns = {"total": [1] * len(answers), **dict(zip(METRICS, zip(*matches, strict=True), strict=True))}
+
+    def by_question(column: Sequence[float], chosen: list[bool]) -> tuple[list[int], list[float]]:
+        return list(compress(range(len(answers)), chosen)), list(compress(column, chosen))
+
+    for label, chosen in groups.items():
+        for name, column in columns.items() if any(chosen) else ():
+            # From Python 3.12, sum() rounds otherwise than a loop. The 2.0 script uses the one, the others the other.
+            total = sum(compress(column, chosen)) if version_2 else reduce(add, compress(column, chosen))
+            collector.add_total(label, name, total, partial(by_question, column, chosen))
+
+
+def _kind_of(answer: Answered, text: str, match: Match) -> str:
+    if not answer.golds:
+        return "spurious"
+    if not text:
+        return "missed"
+    return "partly right" if match[1] else "wrong answer"
+
+
+def _found(context: str, text: str) -> tuple[int, int] | None:
+    start = context.find(text) if text else -1
+    return None if start < 0 else (start, start + len(text))
+
+
+def _misses(answers: list[Answered], texts: list[str], matches: list[Match]) -> Iterator[Miss]:
+    for unit, (answer, text, match) in enumerate(zip(answers, texts, matches, strict=True)):
+        if match[0]:
+            continue
+        context = answer.context
+        gold_span, predicted_span = _found(context, answer.golds[0] if answer.golds else ""), _found(context, text)
+        passage = answer.question, "", ""
+        if span := gold_span if answer.golds else predicted_span:
+            start, end = span
+            before, after = (
+                context[max(0, start - _CONTEXT_CHARACTERS) : start],
+                context[end : end + _CONTEXT_CHARACTERS],
+            )
+            passage = f"{answer.question} | {before}", context[start:end], after
+        label, gold = "HasAns" if answer.golds else "NoAns", " | ".join(dict.fromkeys(answer.golds))
+        shown = f"id {answer.id}", _kind_of(answer, text, match), label, gold, text, *passage
+        yield Miss(*shown, unit=unit, gold_span=gold_span, predicted_span=predicted_span)

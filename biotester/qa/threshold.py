@@ -1,0 +1,53 @@
+"""SQuAD 2.0's search for the best no-answer threshold."""
+
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, compress
+from operator import ne
+
+from biotester.core.collector import Collector
+from biotester.qa.answers import Answered
+from biotester.qa.matching import Match
+
+
+def search_thresholds(
+    answers: list[Answered],
+    matches: list[Match],
+    texts: list[str],
+    tokens: list[list[str]],
+    order: Iterable[str],
+    collector: Collector,
+) -> None:
+    """Start from abstaining everywhere, and admit the questions by rising probability."""
+    probabilities = [answer.probability or 0.0 for answer in answers]
+    position = {answer.id: index for index, answer in enumerate(answers)}
+    ranked = [position[key] for key in order if key in position] or list(range(len(answers)))
+    ranked.sort(key=probabilities.__getitem__)
+    rising = [answers[index].probability for index in ranked]
+    # A threshold can only fall after a whole group of equal probabilities.
+    stops = [*map(ne, rising, rising[1:]), True]
+    unanswerable = sum(not answer.golds for answer in answers)
+    script_differs = not all(stops) or any(
+        text and not said and not answer.golds for answer, text, said in zip(answers, texts, tokens, strict=True)
+    )
+
+    def best(metric: int, answered: Sequence[object], allowed: list[bool]) -> tuple[float, float | None]:
+        gains = [m[metric] if a.golds else -bool(said) for a, m, said in zip(answers, matches, answered, strict=True)]
+        totals = list(compress(accumulate(map(gains.__getitem__, ranked), initial=unanswerable), [True, *allowed]))
+        peak = totals.index(max(totals))
+        return 100.0 * totals[peak] / len(answers), list(compress(rising, allowed))[peak - 1] if peak else None
+
+    found: dict[str, float] = {}
+    for metric, name in enumerate(("best_exact", "best_f1")):
+        value, threshold = best(metric, tokens, stops)
+        found |= {name: value, f"{name}_thresh": 0.0 if threshold is None else threshold}
+        if threshold is None:
+            collector.notice(
+                f"nothing beats abstaining on every question, so {name}_thresh is 0.0 by convention. "
+                "A threshold that does so must lie below every probability."
+            )
+        if script_differs and (script := best(metric, texts, [True] * len(ranked))) != (value, threshold):
+            collector.notice(
+                f"the official script gives {name} {script[0]} at {script[1] or 0.0}: it can stop among equal "
+                "probabilities, and it charges for answers that have no tokens."
+            )
+    collector.record("best", {"questions": len(answers), "scores": found})

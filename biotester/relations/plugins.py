@@ -1,0 +1,86 @@
+"""The plug-ins for the files of binary relations."""
+
+import os
+from collections.abc import Iterator
+
+from biotester.core.errors import InputError, show
+from biotester.core.examples import Example, field
+from biotester.core.interfaces import Classifier, Labeler, Parser
+from biotester.core.paths import StrPath
+from biotester.files.text import display_name
+from biotester.relations.files import SYSTEM_HEADING, EntityPair, read_rows, read_truth
+
+
+class RelationParser(Parser):
+    """An EntityPair for each row of a ground-truth file.
+
+    Args:
+        source: The file.
+        encoding: Its encoding, if it is not UTF-8.
+
+    Examples:
+        >>> RelationParser("fixtures/relations/truth.tsv").next()
+        EntityPair('Ada Quill', 'Quill Labs')
+    """
+
+    def __init__(self, source: StrPath, *, encoding: str | None = None) -> None:
+        self.source = os.fspath(source)
+        self._encoding = encoding
+
+    def __iter__(self) -> Iterator[EntityPair]:
+        return read_truth(self.source, self._encoding)
+
+
+class RelationTrigger(Labeler):
+    """Answers with an entity pair's `trigger`.
+
+    Examples:
+        >>> RelationTrigger().discrete_value(RelationParser("fixtures/relations/truth.tsv").next())
+        'founded'
+    """
+
+    def discrete_value(self, example: Example) -> Example:
+        return field(example, "trigger")
+
+
+class StoredRelations(Classifier):
+    """Answers with the rows of a system file, in their order.
+
+    Args:
+        path: The file.
+        encoding: Its encoding, if it is not UTF-8.
+
+    Examples:
+        >>> StoredRelations("fixtures/relations/system.tsv").discrete_value(EntityPair("Ada Quill", "Quill Labs", ""))
+        'founded'
+    """
+
+    answers_in_order = True
+
+    def __init__(self, path: StrPath, *, encoding: str | None = None) -> None:
+        self._name = display_name(path)
+        self._rows = read_rows(path, SYSTEM_HEADING, encoding)
+
+    def discrete_value(self, example: Example) -> str:
+        row = next(self._rows, None)
+        if row is None:
+            raise InputError(
+                f"{self._name} ends before {show(example)}. Give one row for each pair, with --- for none."
+            )
+        return relation_in(row, example, self._name, "the test file")
+
+    @property
+    def notices(self) -> list[str]:  # type: ignore[override]
+        if row := next(self._rows, None):
+            raise InputError(f"{self._name}, line {row[0]}: there are more rows than the test file has pairs.")
+        return []
+
+
+def relation_in(row: tuple[int, list[str]], pair: EntityPair, system_name: str, truth_name: str) -> str:
+    number, cells = row
+    if (cells[0], cells[2]) not in ((pair.entity1, pair.entity2), (pair.entity2, pair.entity1)):
+        raise InputError(
+            f"{system_name}, line {number}: the pair is {show(cells[0])} and {show(cells[2])}, but {truth_name}, "
+            f"line {pair.line} has {show(pair.entity1)} and {show(pair.entity2)}. Rows are paired by position."
+        )
+    return cells[1]

@@ -1,0 +1,52 @@
+"""A result's scores with their intervals beside them."""
+
+from biotester.core.counts import Scores
+from biotester.core.metrics import Intervals
+from biotester.core.result import Result
+from biotester.core.table import Rows, text_table
+from biotester.reports.scores import overall_scores
+
+
+def as_dict(scores: Scores, intervals: Intervals | None) -> Scores:
+    if intervals is not None:
+        scores["signature"] += f"|resamples:{intervals.resamples}|seed:{intervals.seed}"
+        scores["notices"] = [*scores["notices"], *intervals.notices]
+        scores |= {
+            "intervals": intervals.overall,
+            "label_intervals": intervals.labels,
+            "no_interval": intervals.without,
+        }
+    return scores
+
+
+def interval_table(result: Result, intervals: Intervals) -> str:
+    points = overall_scores(result, result.scores(result.counts))
+    rows = [[name, points[name].value, *interval] for name, interval in intervals.overall.items()]
+    return text_table([["overall", "score", "95% low", "95% high"], *rows])
+
+
+def intervals_by_row(rows: Rows, intervals: Intervals | None) -> list[dict[str, list[float]]]:
+    """For each row under the heading; the last is `overall`."""
+    if intervals is None:
+        return [{} for _ in rows[1:]]
+    groups: dict[str, dict[str, list[float]]] = {}
+    for dotted, interval in intervals.overall.items():
+        group, _, name = dotted.rpartition(".")
+        groups.setdefault(group, {})[name] = interval
+    return [*(intervals.labels.get(row[0], groups.get(row[0], {})) for row in rows[1:-1]), intervals.overall]
+
+
+def as_rows(rows: Rows, intervals: Intervals | None, own_columns: bool) -> Rows:
+    found = intervals_by_row(rows, intervals)
+    having = {name for own in found for name in own}
+    table: Rows = [[] for _ in rows]
+    for name, *values in zip(*rows, strict=True):
+        table[0] += [name, f"{name}_low", f"{name}_high"] if own_columns and name in having else [name]
+        for row, value, own in zip(table[1:], values, found, strict=True):
+            bounds = own.get(name)
+            if own_columns:
+                low, high = bounds or (None, None)
+                row += [value, low, high] if name in having else [value]
+            else:
+                row.append(f"{value:.4f} ({bounds[0]:.4f}, {bounds[1]:.4f})" if bounds else value)
+    return table

@@ -1,0 +1,1 @@
+"""Running plug-ins: loading by name, testers, jobs and worker processes."""

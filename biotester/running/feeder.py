@@ -1,0 +1,177 @@
+"""Asking plug-ins about a parser's examples, and handing their answers to the scorer."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+from biotester.core import progress
+from biotester.core.errors import InputError, PluginError, blame, class_name, show
+from biotester.core.examples import Example
+from biotester.core.interfaces import Classifier, Parser
+from biotester.core.result import Result
+from biotester.core.scorer import Scorer
+from biotester.core.token import Token
+from biotester.running import asking
+from biotester.running.asking import Batch
+
+#: The tally of what the parser gave.
+READ = "read"
+
+
+@dataclass(frozen=True)
+class Role:
+    """A classifier or a labeler, the method to call on it, and what makes its answer fit for the rules."""
+
+    plugin: Classifier
+    method: str
+    check: Callable[[Example], object]
+
+
+@dataclass
+class Feeder:
+    """Takes examples from the parser to the plug-ins, and their answers to the scorer.
+
+    `Tester.make_feeder` may return a subclass, whose units are not single examples or whose answers come in bulk.
+
+    Attributes:
+        scorer: What counts.
+        classifier: The classifier as `plugin`, the `method` to call, and the rules' `check` of its answers.
+        labeler: The same for the labeler.
+        parser: The parser.
+        source: What the parser reads, for messages.
+        unit: What an example is called.
+
+    Examples:
+        >>> class Short(Feeder):
+        ...     def units(self):
+        ...         return (token for token in super().units() if len(token.form) < 4)
+        >>> class ShortTester(Tester):
+        ...     feeder = Short
+        >>> parser = CoNLLParser("fixtures/segments/news.conll")
+        >>> ShortTester(TokenLabel(), TokenLabel(), parser).test().to_dict()["overall"]["gold"]
+        16
+    """
+
+    scorer: Scorer[Example, Example, Example]
+    classifier: Role
+    labeler: Role
+    parser: Parser
+    source: str
+    unit: str
+
+    def units(self) -> Iterator[Example]:
+        """What is scored, in order."""
+        examples = asking.examples_of(self.parser)
+        return self._with_labels_intact(examples) if getattr(self.labeler.plugin, "takes_tokens", False) else examples
+
+    def batches(self) -> Iterator[Batch]:
+        """The units in batches, which workers share out."""
+        start = getattr(self.parser, "_examples_before", 0)
+        return asking.batches(self.units(), asking.batch_size(self.classifier.plugin), start)
+
+    def feed_all(self) -> None:
+        """Count every unit."""
+        self.feed(self.batches())
+
+    def feed(self, batches: Iterable[Batch]) -> None:
+        """Count batches that follow one another."""
+        for batch in batches:
+            self._feed(batch)
+
+    def skip(self, batch: Batch) -> None:
+        """Pass over another worker's batch. A plug-in that replays a file must still move on."""
+        replaying = [role for role in (self.labeler, self.classifier) if getattr(role.plugin, "answers_in_order", 0)]
+        examples = list(batch.units) if replaying else []
+        for role in replaying:
+            self._ask_all(role, examples, batch.start)
+
+    def plugin_notices(self) -> list[str]:
+        """What the plug-ins have to tell the reader."""
+        plugins = self.parser, self.labeler.plugin, self.classifier.plugin
+        return [notice for plugin in plugins for notice in getattr(plugin, "notices", None) or ()]
+
+    def result(self) -> Result:
+        """The result of what was fed."""
+        if not self.scorer.collected.tallies[READ]:
+            where = f" in {self.source}" if self.source else ""
+            raise InputError(f"{class_name(self.parser)} found no examples{where}. There is nothing to score.")
+        self.scorer.collected.remarks += self.plugin_notices()
+        return self.scorer.result()
+
+    def _place(self, number: int, example: object) -> str:
+        return f"{self.unit} {number + 1}{f' of {self.source}' if self.source else ''}, {show(example, 120)}"
+
+    def _feed(self, batch: Batch) -> None:
+        read = 0
+
+        def answers() -> Iterator[tuple[object, object, object]]:
+            nonlocal read
+            for answer in self._answers(batch):
+                read += 1
+                yield answer
+
+        self.scorer.count(answers(), lambda index, example: self._place(batch.start + index, example))
+        self.scorer.collector.tally(READ, read)
+        progress.advance(read, self.unit)
+
+    def _answers(self, batch: Batch) -> Iterator[tuple[object, object, object]]:
+        """The labeler is asked first, so nothing that the classifier writes into an example can become gold."""
+        if any(asking.answers_in_bulk(role.plugin, role.method) for role in (self.classifier, self.labeler)):
+            examples = list(batch.units)
+            checked = [self._checked(example, number) for number, example in enumerate(examples, batch.start)]
+            gold = self._ask_all(self.labeler, examples, batch.start)
+            yield from zip(checked, self._ask_all(self.classifier, examples, batch.start), gold, strict=True)
+            return
+        classify, label = (asking.method_of(role.plugin, role.method) for role in (self.classifier, self.labeler))
+        for number, example in enumerate(batch.units, batch.start):
+            fit = self._checked(example, number)
+            truth = self._ask(self.labeler, label, example, number)
+            yield fit, self._ask(self.classifier, classify, example, number), truth
+
+    def _checked(self, example: object, number: int) -> object:
+        try:
+            return self.scorer.rules.check_example(example, number)
+        except InputError as error:
+            raise InputError(f"{self._place(number, example)}: {error}") from error
+
+    def _ask_all(self, role: Role, examples: list[object], start: int) -> list[object]:
+        if not asking.answers_in_bulk(role.plugin, role.method):
+            method = asking.method_of(role.plugin, role.method)
+            return [self._ask(role, method, example, number) for number, example in enumerate(examples, start)]
+        whole = f"the batch of {len(examples)} that starts at {self._place(start, examples[0])}"
+        given = asking.ask_batch(
+            role.plugin, "classify_batch", examples, whole, lambda index: self._place(start + index, examples[index])
+        )
+        answers = iter(given)
+        return [self._ask(role, lambda _: next(answers), example, n) for n, example in enumerate(examples, start)]
+
+    def _ask(self, role: Role, method: Callable[[object], object], example: object, number: int) -> object:
+        try:
+            answer = method(example)
+            if type(answer) is not str:
+                answer = _detached(answer)
+        except (Exception, SystemExit) as error:
+            blame(role.plugin, f"on {self._place(number, example)}", error)
+        try:
+            return role.check(answer)
+        except InputError as error:
+            raise InputError(f"{self._place(number, example)}: from {class_name(role.plugin)}: {error}") from error
+
+    def _with_labels_intact(self, examples: Iterator[Example]) -> Iterator[Example]:
+        """A classifier reaches later tokens through `next`, before the labeler has seen them."""
+        labels: dict[Token, str | None] = {}
+        for example in examples:
+            if isinstance(example, Token) and example not in labels:
+                labels = {token: token.label for token in example.sentence()}
+            elif isinstance(example, Token) and example.label != labels[example]:
+                raise PluginError(
+                    f"{class_name(self.classifier.plugin)} changed the label of {show(example)}, which is the gold. "
+                    "Keep its own answers in token.type."
+                )
+            yield example
+
+
+def _detached(answer: Example) -> object:
+    """An answer that stays as it is when a plug-in changes the example, or reuses its own list."""
+    if type(answer) in (list, set, dict) or type(answer).__name__ == "ndarray":
+        return answer.copy()
+    return list(answer) if isinstance(answer, Iterator) else answer

@@ -1,0 +1,153 @@
+"""A test described by names and strings, so that any process can build it."""
+
+import codecs
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from biotester.core.collector import Keep, details
+from biotester.core.errors import InputError, PluginError, blame, class_name, describe, show
+from biotester.core.options import options_of
+from biotester.core.paths import Encoding
+from biotester.core.result import Result
+from biotester.files.text import check_encoding, check_rereadable
+from biotester.running import adapter, loading, registry
+from biotester.running.tester import Tester
+
+
+@dataclass(frozen=True)
+class Job:
+    """What the four-argument command runs.
+
+    Args:
+        classifier: Its name, as for [`load`][biotester.load].
+        labeler: Its name.
+        parser: Its name.
+        testfile: The string that the parser is built from.
+        tester: A registered name, a dotted one, or a class.
+        options: For the tester's constructor.
+        classifier_args: For the classifier's constructor.
+        labeler_args: For the labeler's.
+        parser_args: For the parser's, after the test file.
+        classpath: Jars and folders of Java classes.
+        jvm_options: Flags for the JVM.
+        encoding: The input's encoding, if it is not UTF-8.
+        keep: What the result holds besides its totals: `"units"`, `"errors"` or `"predictions"`.
+
+    Examples:
+        >>> plugins = "biotester.StoredPrediction", "biotester.TokenLabel", "biotester.CoNLLOutputParser"
+        >>> job = Job(*plugins, "fixtures/segments/news-tagged.conll")
+        >>> job.run(jobs=2).to_dict() == job.run().to_dict()
+        True
+    """
+
+    classifier: str
+    labeler: str
+    parser: str
+    testfile: str
+    tester: str | type[Tester] = registry.DEFAULT
+    options: Mapping[str, object] = field(default_factory=dict)
+    classifier_args: Sequence[str] = ()
+    labeler_args: Sequence[str] = ()
+    parser_args: Sequence[str] = ()
+    classpath: Sequence[str] = ()
+    jvm_options: Sequence[str] = ()
+    encoding: Encoding = None
+    keep: Keep = ()
+
+    def build(self) -> Tester:
+        """The tester with its three plug-ins. Every name is found before any slow model is built."""
+        _check_options(registry.find_tester(self.tester), self.options)
+        check_encoding(self.encoding)
+        charset = [f"-Dfile.encoding={codecs.lookup(self.encoding).name}"] if self.encoding else []
+        reader = loading.find(self.parser, self.classpath, [*self.jvm_options, *charset])
+        guesser = loading.find(self.classifier, self.classpath, self.jvm_options)
+        oracle = loading.find(self.labeler, self.classpath, self.jvm_options)
+        reading = {"encoding": self.encoding} if self.encoding and not getattr(reader, "is_java", False) else {}
+        if reading and not loading.accepts(reader, "encoding"):
+            raise InputError(f"--encoding cannot reach {self.parser}, whose constructor has no `encoding` argument.")
+        # A ready parser has its file already.
+        source = [] if loading.is_ready(reader) else [self.testfile]
+        parser = loading.build(self.parser, reader, [*source, *self.parser_args], reading)
+        labeler = loading.build(self.labeler, oracle, self.labeler_args)
+        classifier = loading.build(self.classifier, guesser, self.classifier_args)
+        tester = self.tester_of(classifier, labeler, parser)
+        tester.keep = details(self.keep) | getattr(tester, "keep", frozenset())
+        tester.source = self.testfile if source else ""
+        return tester
+
+    def tester_of(self, *plugins: object) -> Tester:
+        """The tester, with these plug-ins."""
+        kind = registry.find_tester(self.tester)
+        options = loading.typed(_constructor(kind), self.options)
+        if self.encoding and "encoding" in inspect.signature(_constructor(kind)).parameters:
+            options["encoding"] = self.encoding
+        tester: Tester = loading.build(kind.__name__, kind, plugins, options)
+        return tester
+
+    def run(self, *, jobs: int | None = None, cluster: str | None = None) -> Result:
+        """Run it here, in `jobs` new processes, or on the workers of the Dask scheduler at `cluster`."""
+        if cluster or jobs not in (None, 1):
+            from biotester.running.parallel import run_shared
+
+            check_rereadable(self.testfile)
+            job = self._by_name()
+            registry.find_tester(job.tester)  # so that the classes in what the workers send are imported here too
+            shared = run_shared(job, jobs, cluster)
+            if shared is not None:  # otherwise the input is empty, and the tester says what that means
+                return shared
+        tester = self.build()
+        try:
+            result = self.tested(tester)
+        finally:
+            notices = self._finish(tester)
+        result.remarks += notices
+        return result
+
+    def _by_name(self) -> "Job":
+        """Another process cannot import a class from `__main__`, but can from its file."""
+        if isinstance(self.tester, str):
+            return self
+        home = self.tester.__module__ if "." in self.tester.__module__ else inspect.getfile(self.tester)
+        return replace(self, tester=f"{home}:{self.tester.__qualname__}")
+
+    def tested(self, tester: Tester) -> Result:
+        """What `tester.test()` gives; its exceptions become PluginErrors."""
+        try:
+            result = adapter.run_own_test(tester, tester.test, self.keep)
+        except (Exception, SystemExit) as error:
+            blame(tester, "in test()", error)
+        if not isinstance(result, Result):
+            raise PluginError(f"{class_name(tester)}.test gave {show(result)}, not a Result such as a TestDiscrete.")
+        return result
+
+    def remarks(self, tester: Tester) -> list[str]:
+        """Notices about how the tester was built."""
+        return [] if tester.source else [f"{self.parser} is a ready instance, so it was not given {self.testfile}."]
+
+    def _finish(self, tester: Tester) -> list[str]:
+        """Closes the parser. A failure here is only a notice, for every example has been read."""
+        parser = getattr(tester, "parser", None)
+        try:
+            getattr(parser, "close", lambda: None)()
+        except (Exception, SystemExit) as error:
+            return [f"{class_name(parser)} failed in close(): {describe(error)}", *self.remarks(tester)]
+        return self.remarks(tester)
+
+
+def _constructor(tester: type[Tester]) -> Callable[..., object]:
+    return tester.__init__ if isinstance(tester, type) else tester  # it may be a factory
+
+
+def _check_options(tester: type[Tester], options: Mapping[str, object]) -> None:
+    constructor, declared = _constructor(tester), {*options_of(adapter.rules_class(tester)), "keep", "encoding"}
+    for name in options:
+        if not (name in declared if constructor is Tester.__init__ else loading.accepts(constructor, name)):
+            raise InputError(
+                f"{tester.__name__} has no option {_flag_of(name)}. Leave it out, or choose another --tester."
+            )
+
+
+def _flag_of(name: str) -> str:
+    declared = (options_of(adapter.rules_class(tester)) for _, tester in registry.testers())
+    return next((options[name].flag for options in declared if name in options), "--" + name.replace("_", "-"))

@@ -1,0 +1,120 @@
+"""Feeding the two testers of tags: sentences go to the plug-ins, and their answers come back as arrays."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import cast
+
+import numpy as np
+
+from biotester.core import progress
+from biotester.core.errors import InputError, class_name
+from biotester.core.examples import Example
+from biotester.core.interfaces import LabelledRows, LabellingParser
+from biotester.running import asking
+from biotester.running.asking import Batch
+from biotester.running.feeder import READ, Feeder
+from biotester.segments.block import TagBlock, numbered_place
+from biotester.segments.counting import unlike_lbj
+from biotester.segments.custom import Overrides
+from biotester.segments.rules import SegmentRules
+from biotester.segments.sentences import groups_of, sentences_of
+from biotester.segments.tagging import tagged_blocks
+from biotester.segments.tags import BREAK, Labels, TagSet
+
+
+class LabelFeeder(Feeder):
+    """A unit is an example, or the tokens of a sentence."""
+
+    _whole_sentences = False
+
+    def units(self) -> Iterator[Sequence[Example]]:
+        return groups_of(self.parser, self._takes_tokens())
+
+    def batches(self) -> Iterator[Batch]:
+        start = getattr(self.parser, "_sentences_before", 0)
+        return asking.batches(self.units(), asking.batch_size(self.classifier.plugin), start)
+
+    def feed_all(self) -> None:
+        rows = None
+        if isinstance(self.parser, LabellingParser):
+            rows = self.parser.label_rows(
+                self.classifier.plugin,
+                self.labeler.plugin,
+                whole_sentences=self._whole_sentences,
+                open_sentences=self._takes_tokens(),
+                with_words=bool(self.scorer.keep - {"units"}),
+            )
+        if rows is None:
+            super().feed_all()
+        else:
+            self._count(self._blocks_of(rows))
+
+    def feed(self, batches: Iterable[Batch]) -> None:
+        plugins = self.classifier.plugin, self.labeler.plugin
+        self._count(tagged_blocks(plugins, batches, self._labels(), self.source, self.unit))
+
+    def skip(self, batch: Batch) -> None:
+        super().skip(Batch(batch.start, (token for sentence in batch.units for token in sentence)))
+
+    def _takes_tokens(self) -> bool:
+        """If so, a sentence from the parser is a run of examples rather than one."""
+        return any(getattr(role.plugin, "takes_tokens", False) for role in (self.classifier, self.labeler))
+
+    def _labels(self) -> Labels:
+        return Labels()
+
+    def _prepared(self, block: TagBlock[Example]) -> TagBlock[Example]:
+        return block
+
+    def _count(self, blocks: Iterable[TagBlock[Labels]]) -> None:
+        for block in blocks:
+            self.scorer.count_block(self._prepared(block))
+            self.scorer.collector.tally(READ, block.tokens)
+            progress.advance(block.tokens, "token" if self._whole_sentences else "example")
+
+    def _blocks_of(self, steps: Iterable[LabelledRows]) -> Iterator[TagBlock[Labels]]:
+        labels, ids, sentences = self._labels(), [BREAK], 0
+        for rows in steps:
+            block = self._block_of(rows, labels, ids, sentences)
+            sentences += len(block.gold) - block.tokens
+            yield block
+
+    def _block_of(self, rows: LabelledRows, labels: Labels, ids: list[int], sentences: int) -> TagBlock[Labels]:
+        """`ids` maps the other runtime's label numbers to ours, and grows here."""
+        row_ends = np.flatnonzero(rows.gold == BREAK) + 1
+
+        def place(row: int) -> str:
+            return numbered_place(self.source, self.unit, sentences, row_ends, row)
+
+        for label, example in rows.new_labels:
+            try:
+                ids.append(labels.id_of(label))
+            except InputError as error:
+                row, side = np.argwhere(np.transpose([rows.predicted, rows.gold]) == len(ids))[0].tolist()
+                model = class_name((self.classifier, self.labeler)[side].plugin)
+                raise InputError(f"{place(row)}, as {model} labels {example}: {error}.") from None
+        table = np.array(ids)
+        return TagBlock(labels, table.take(rows.gold), table.take(rows.predicted), rows.words, place)
+
+
+class SegmentFeeder(LabelFeeder):
+    """A unit is a whole sentence."""
+
+    _whole_sentences = True
+    overrides: Overrides | None = None
+
+    def units(self) -> Iterator[Sequence[Example]]:
+        return sentences_of(self.parser)
+
+    def _labels(self) -> TagSet:
+        if self.overrides and self.overrides.induce:  # then any label may be a tag
+            return TagSet(raw=True)
+        return cast(SegmentRules, self.scorer.rules).tagset()
+
+    def _prepared(self, block: TagBlock[TagSet]) -> TagBlock[TagSet]:
+        collector = self.scorer.collector
+        collector.tally("sentences from a parser", len(block.gold) - block.tokens)
+        if self.overrides:
+            block.pairing = self.overrides.pairing(block)
+        elif block.labels.scheme == "lenient" and not block.labels.raw:
+            collector.tally("unlike lbj", unlike_lbj(block))
+        return block

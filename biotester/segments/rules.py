@@ -1,0 +1,128 @@
+"""The rules of LBJ's two programs: segments induced from tags, and labels example by example."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from biotester.core.collector import Collector
+from biotester.core.counts import UNLABELLED, Counts, Scores, precision_recall_f1, ratio
+from biotester.core.errors import InputError
+from biotester.core.metrics import Metric
+from biotester.core.options import option, sorted_strings
+from biotester.core.result import Result
+from biotester.core.rules import BlockRules
+from biotester.core.test_discrete import PairRules, TestDiscrete
+from biotester.segments import counting, matching
+from biotester.segments.block import TagBlock, blocks_of_lists
+from biotester.segments.result import SegmentResult
+from biotester.segments.tags import NULL_LABEL, SCHEMES, Labels, TagSet, scheme_named
+
+Tags = Sequence[str]
+
+
+@dataclass(frozen=True)
+class SegmentRules(PairRules[Sequence[object], Tags, Tags], BlockRules[Sequence[object], Tags, Tags, TagBlock[TagSet]]):
+    """Segments induced from tags, which are equal when start, end and type are. An example is a sentence's words.
+
+    Examples:
+        >>> answers = [(["Ada", "Quill"], ["B-PER", "O"], ["B-PER", "I-PER"])]
+        >>> evaluate(SegmentRules(match=True), answers).to_dict()["match"]["partial"]["f1"]
+        0.5
+    """
+
+    nulls: tuple[str, ...] = (NULL_LABEL,)
+    scheme: str = option(
+        "lenient", help=f"How tags make segments: {', '.join(SCHEMES)}.", metavar="NAME", parse=scheme_named
+    )
+    raw: bool = option(False, help="Tags have no prefix, and each token is a segment.", flags=("--raw", "-r"))
+    outside: tuple[str, ...] = option(
+        (),
+        help="Another tag that means O.",
+        flags=("--outside", "-o"),
+        metavar="TAG",
+        parse=lambda given: tuple(tag for tag in sorted_strings(given) if tag != NULL_LABEL),
+    )
+    match: bool = option(False, help="Add SemEval-2013's exact, partial and type scores.", affects="extras")
+    #: The subclass of BIOTester that induced or matched the segments in its own way, if any.
+    overridden_by: str | None = None
+
+    kind = "segments"
+    unit = "sentence"
+    result = SegmentResult
+    metrics = (*PairRules.metrics, Metric("token_accuracy"), Metric("tokens", kind="count", lower_is_better=None))
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.raw and self.scheme != "lenient":
+            raise InputError(f"-r makes every token a segment, so it cannot go with --scheme {self.scheme}.")
+
+    def tagset(self) -> TagSet:
+        """A new numbering of tags, for the blocks of one run."""
+        return TagSet(self.scheme, raw=self.raw, outside=self.outside)
+
+    def pack(self, answers: Iterable[tuple[Sequence[object], Tags, Tags]]) -> TagBlock[TagSet]:
+        words, predicted, gold = map(list, zip(*answers, strict=True))
+        if any(sentence is None for sentence in words):
+            words = []
+        return next(blocks_of_lists(self.tagset(), gold, predicted, words or None, whole=True))
+
+    def count_block(self, block: TagBlock[TagSet], collector: Collector) -> None:
+        pairing = block.pairing or matching.exact_pairing(block.gold, block.predicted, block.labels)
+        if not block.pairing:
+            counting.tally_ill_formed(collector, "gold", block.gold, pairing.gold, block.labels)
+            counting.tally_ill_formed(collector, "predicted", block.predicted, pairing.predicted, block.labels)
+        counting.count_segments(block, pairing, collector, match=self.match)
+
+    def conclude(self, result: Result) -> None:
+        if not result.tallies["tokens"]:
+            raise InputError("gold and predicted hold no tags. There is nothing to score.")
+
+    def scores(self, counts: Counts) -> Scores:
+        scores, shared = super().scores(counts), Counter(counts.get(UNLABELLED, {}))
+        scores["tokens"] = shared["tokens"]
+        scores["token_accuracy"] = ratio(shared["correct_tokens"], shared["tokens"])
+        if self.match:
+            # Overlaps are not counted by type, so these cover every segment, whatever is made null later.
+            every = Counter[str]()
+            for label, row in counts.items():
+                every.update(row if label != NULL_LABEL else {})
+            credit = {
+                "strict": every["correct"],
+                "exact": shared["same_span"],
+                "partial": shared["same_span"] + shared["overlap"] / 2,
+                "type": every["correct"] + shared["typed_overlap"],
+            }
+            scores["match"] = {name: precision_recall_f1({**every, "correct": n}) for name, n in credit.items()}
+        return scores
+
+
+@dataclass(frozen=True)
+class DiscreteRules(PairRules[object, str, str], BlockRules[object, str, str, TagBlock[Labels]]):
+    """Labels, compared example by example as in LBJ's TestDiscrete program.
+
+    Examples:
+        >>> answers = [("Ada", "PER", "PER"), ("left", "PER", "O")]
+        >>> evaluate(DiscreteRules(nulls="O"), answers).to_dict()["overall"]["precision"]
+        0.5
+    """
+
+    nulls: tuple[str, ...] = option(
+        (), help="A label to leave out of Overall.", flags=("--null",), metavar="LABEL", parse=sorted_strings
+    )
+
+    kind = "discrete"
+    result = TestDiscrete
+
+    def pack(self, answers: Iterable[tuple[object, str, str]]) -> TagBlock[Labels]:
+        rows = [([example], [predicted], [gold]) for example, predicted, gold in answers]
+        words, predicted, gold = map(list, zip(*rows, strict=True))
+        return next(blocks_of_lists(Labels(), gold, predicted, words, lambda i: f"example {i + 1}", whole=True))
+
+    def count_block(self, block: TagBlock[Labels], collector: Collector) -> None:
+        counting.count_labels(block, collector)
+
+    def conclude(self, result: Result) -> None:
+        if result.tallies["units"] < result.tallies["tokens"]:
+            result.unit = "sentence"
+        if unseen := [null for null in self.nulls if null not in result.counts]:
+            result.remarks.append(f"null labels that never occur: {', '.join(unseen)}.")

@@ -1,0 +1,146 @@
+"""What links and ontology share: a live model's scores are gathered as triples, and then counted as a file's are."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from biotester.core.arrays import Array
+from biotester.core.collector import Collector
+from biotester.core.counts import Json, Scores
+from biotester.core.errors import InputError, show
+from biotester.core.examples import Example, field
+from biotester.core.options import Resource
+from biotester.core.paths import Encoding, StrPath
+from biotester.core.result import Result
+from biotester.core.rules import PooledRules
+from biotester.triples.plugins import Query
+from biotester.triples.reading import TripleFile
+from biotester.triples.table import NO_PREDICATE, Ids, Triples, joined
+
+_ROWS_AT_ONCE = 1 << 16
+
+
+class TripleBlock(NamedTuple):
+    """Both sides, numbered by `ids`."""
+
+    ids: Ids
+    gold: Triples
+    submission: Triples
+
+
+class Scored(NamedTuple):
+    objects: list[str]
+    scores: Array
+
+
+class KnownTriples(Resource):
+    """The rows of some files, to be numbered by any block's ids."""
+
+    def __init__(self, files: Iterable[TripleFile]) -> None:
+        self._ids, self.notices, parts = Ids(), list[str](), []
+        for file in files:
+            parts.append(file.read(self._ids, may_be_empty=True))
+            self.notices += file.notices
+        self._rows = joined(parts)
+        super().__init__(self._ids.digest(*self._rows[:3]))
+
+    def numbered_by(self, ids: Ids) -> Triples:
+        return self._rows.renumbered(self._ids, ids)
+
+
+def read_known(paths: Sequence[StrPath], encoding: Encoding, options: Mapping[str, object]) -> KnownTriples:
+    return KnownTriples(TripleFile(path, scored=False, encoding=encoding) for path in paths)
+
+
+class TripleRules(PooledRules[Query, Scored, list[str], TripleBlock]):
+    def check_example(self, example: Example, number: int) -> Query:
+        subject, predicate = field(example, "subject"), field(example, "predicate", NO_PREDICATE)
+        if subject is None and type(example) in (tuple, list) and len(example) >= 2:
+            subject, predicate = example[:2]
+        _check_ids([subject, predicate or "none"], "the example needs a `subject` and a `predicate`, but has")
+        return Query(subject, predicate)
+
+    def check_prediction(self, answer: Example) -> Scored:
+        try:
+            scored = dict(answer.items())
+            scores = np.fromiter(scored.values(), np.float64, len(scored))
+        except (AttributeError, TypeError, ValueError):
+            raise InputError(f"found {show(answer)}, where a dict of ids and numbers is wanted.") from None
+        _check_ids(list(scored), "it scored")
+        if not np.isfinite(scores).all():
+            name, score = list(scored.items())[int(np.argmin(np.isfinite(scores)))]
+            raise InputError(f"{name!r} has the score {score}, which is no finite number.")
+        return Scored(list(scored), scores)
+
+    def check_gold(self, answer: Example) -> list[str]:
+        objects = list(answer) if isinstance(answer, Iterable) and not isinstance(answer, str) else [answer]
+        _check_ids(objects, "it gave")
+        return objects
+
+    def pack(self, answers: Iterable[tuple[Query, Scored, list[str]]]) -> TripleBlock:
+        queries, predictions, golds = zip(*answers, strict=True)
+        ids = Ids()
+        subjects, predicates = ids.numbers(q.subject for q in queries), ids.numbers(q.predicate for q in queries)
+
+        def triples(lists: Sequence[list[str]]) -> Triples:
+            sizes, objects = list(map(len, lists)), ids.numbers(chain.from_iterable(lists))
+            return Triples(subjects.repeat(sizes), predicates.repeat(sizes), objects, np.zeros(len(objects)))
+
+        submission = triples([scored.objects for scored in predictions])
+        return TripleBlock(
+            ids, triples(golds), submission._replace(scores=np.concatenate([s.scores for s in predictions]))
+        )
+
+    def join(self, blocks: Sequence[TripleBlock]) -> TripleBlock:
+        ids = Ids()
+        gold = joined(block.gold.renumbered(block.ids, ids) for block in blocks)
+        return TripleBlock(ids, gold, joined(block.submission.renumbered(block.ids, ids) for block in blocks))
+
+    def check_merge(self, first: Result, second: Result) -> None:
+        for ours, theirs in records_of_shared_labels(first, second):
+            for subject in ours["gold"].keys() & theirs["gold"].keys():
+                if ours["gold"][subject] != theirs["gold"][subject]:
+                    raise InputError(
+                        f"both results have a part of the gold of {subject} for {ours['label']}, so each took the "
+                        "other's for wrong. Split the gold by subject, or score it whole."
+                    )
+
+
+def record_label(collector: Collector, label: str, ids: Ids, subjects: Array, digests: Array, **more: Json) -> None:
+    """What a later merge must know of a label: each subject's gold."""
+    gold = dict(zip(map(ids.names.__getitem__, subjects.tolist()), digests.tolist(), strict=True))
+    collector.record("labels", {"label": label, "gold": gold, **more})
+
+
+def records_of_shared_labels(first: Result, second: Result) -> Iterator[tuple[Scores, Scores]]:
+    theirs: dict[str, list[Scores]] = {}
+    for record in second.records.get("labels", ()):
+        theirs.setdefault(record["label"], []).append(record)
+    return ((ours, other) for ours in first.records.get("labels", ()) for other in theirs.get(ours["label"], ()))
+
+
+def submission_lines(block: TripleBlock) -> Iterator[str]:
+    names = block.ids.names
+    for start in range(0, len(block.submission.scores), _ROWS_AT_ONCE):
+        rows = zip(*(column[start : start + _ROWS_AT_ONCE].tolist() for column in block.submission), strict=True)
+        yield "".join("\t".join(filter(None, (names[s], names[p], names[o], f"{x!r}\n"))) for s, p, o, x in rows)
+
+
+def mean_over_labels(labels: Mapping[str, Scores], names: Iterable[str]) -> Scores:
+    columns = {name: [row[name] for row in labels.values() if row.get(name) is not None] for name in names}
+    return {name: sum(values) / len(values) if values else None for name, values in columns.items()}
+
+
+def _check_ids(names: list[Example], complaint: str) -> None:
+    def is_sound(listed: list[Example]) -> bool:
+        try:
+            text = "".join(listed)
+        except TypeError:
+            return False
+        return all(listed) and "\t" not in text and "\n" not in text
+
+    if not is_sound(names):
+        bad = next(name for name in names if not is_sound([name]))
+        raise InputError(f"{complaint} {show(bad)}. An id is a non-empty string without tabs or line ends.")
