@@ -1,7 +1,8 @@
 """Runs the examples of the README and the docs, each page in its own copy of fixtures/.
 
 In a `console` block, each `$` command must succeed and print what follows it; `...` stands for anything. A `python`
-block runs, or is saved if its first line is a comment with a file's name. `sh` blocks are set-up, and do not run.
+block runs, or is saved if its first line is a comment with a file's name. A `pycon` block is a doctest. `sh` blocks are
+set-up, and do not run.
 """
 
 import doctest
@@ -16,7 +17,8 @@ import pytest
 
 from tests.support import FIXTURES, ROOT, need, need_wordnet
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+EXAMPLE = re.compile(r"^```(console|python|pycon)\n(.*?)^```", re.M | re.S)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -26,14 +28,17 @@ def test_examples(page, tmp_path):
 
     def run(*command):
         done = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, encoding="utf-8")
-        assert done.returncode == 0, f"{command[-1]}\n{done.stderr}"
+        assert done.returncode == 0, f"{command[-1]}\n{done.stdout}\n{done.stderr}"
         return "".join(line.rstrip() + "\n" for line in done.stdout.expandtabs().splitlines())
 
-    for kind, text in re.findall(r"^```(console|python)\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S):
+    for kind, text in EXAMPLE.findall(page.read_text(encoding="utf-8")):
         if kind == "python" and (name := re.match(r"# (\w+\.py)\n", text)):
             (tmp_path / name[1]).write_text(text)
         elif kind == "python":
             run(sys.executable, "-c", text)
+        elif kind == "pycon":
+            (tmp_path / "example.txt").write_text(text, encoding="utf-8")
+            run(sys.executable, "-m", "doctest", "-o", "ELLIPSIS", "example.txt")
         for command, wanted in re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", text * (kind == "console"), re.M):
             if "javac" in command:
                 need("javac")
@@ -47,6 +52,11 @@ def test_examples(page, tmp_path):
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_readme_lists_every_page():
+    readme = PAGES[0].read_text(encoding="utf-8")
+    assert [page.name for page in PAGES[1:] if f"]({page.relative_to(ROOT).as_posix()}) |" not in readme] == []
 
 
 def test_the_first_command_of_the_readme():

@@ -1,0 +1,78 @@
+site_name: biotester
+site_description: A scorer for NLP and biomedical models
+site_dir: build/site
+use_directory_urls: false # so that the built pages open from disk
+exclude_docs: |
+  *.py
+  __pycache__/
+watch: [biotester]
+hooks: [docs/hooks.py]
+
+validation:
+  omitted_files: warn
+  absolute_links: warn
+  unrecognized_links: warn
+  anchors: warn
+
+nav:
+  - Start: index.md
+  - Score a task:
+      - Tags and segments: segments.md
+      - Anafora XML: anafora.md
+      - Question answering: qa.md
+      - Relations: relations.md
+      - Links: links.md
+      - Ontology: ontology.md
+      - Errors, intervals and comparisons: findings.md
+  - Bring your own:
+      - Plug-ins: plugins.md
+      - Java: java.md
+      - Models and parallel runs: models.md
+      - Writing a tester: testers.md
+  - Challenges:
+      - Running one: challenge-organisers.md
+      - Taking part: challenge-participants.md
+  - Look up:
+      - Python reference: reference.md
+      - Differences: differences.md
+      - Limits: limits.md
+      - Performance: performance.md
+  - Develop:
+      - Contributing: contributing.md
+      - Architecture: architecture.md
+
+theme:
+  name: material
+  font: false # the site loads nothing from the network
+  features: [navigation.sections, navigation.footer, toc.follow]
+  palette:
+    - media: "(prefers-color-scheme: light)"
+      scheme: default
+    - media: "(prefers-color-scheme: dark)"
+      scheme: slate
+extra_css: [style.css]
+
+markdown_extensions:
+  - tables
+  - pymdownx.highlight
+  - pymdownx.superfences
+  - toc:
+      permalink: true
+      toc_depth: 3
+
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          paths: [.]
+          options:
+            filters: ["!^_"]
+            heading_level: 3
+            members_order: source
+            merge_init_into_class: true
+            separate_signature: true
+            show_root_full_path: false
+            show_root_heading: true
+            show_source: false
+            docstring_section_style: list
