@@ -38,9 +38,8 @@ class Comparison:
         self.contradictory: set[str] = set()
         count = self._overlapping if overlap else self._exact
         self.rows: list[Counted] = []
-        for counted in map(
-            self._closed if closure else count, rows_of(gold, predicted, selection, self._nodes, overlap)
-        ):
+        rows = rows_of(gold, predicted, selection, self._nodes, overlap, closure)
+        for counted in map(self._closed if closure else count, rows):
             # Errors come from the row `*`. Letting the other rows' items go keeps the work in the processor's cache.
             if not all_misses and self.rows and self.rows[0].row.name == (ANY,):
                 counted = Counted(Row(counted.row.name, _NONE, _NONE), counted.counts, list)

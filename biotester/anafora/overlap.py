@@ -1,36 +1,36 @@
 """Equality under --overlap: the same but for entity locations, which need only overlap."""
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Hashable, Iterable, Iterator
 
 from biotester.anafora.annotation import Fragments
 from biotester.anafora.rows import ENTITY, Item, Nodes
 
-_BUCKET_CHARACTERS = 32
-_MAX_BUCKETS = 64
-_WIDE, _ALL = "wide", "all"
+#: How many of a node's locations can narrow a search.
+_MAX_LOCATIONS = 16
+_FEW_CANDIDATES = 4
 
 
 class Overlap:
     def __init__(self, nodes: Nodes) -> None:
         self.nodes = nodes
-        # For each node: a number for what it is without its locations, and the first location in it.
+        # For each node: a number for what it is without its locations, and the first few of those.
         self._shapes: list[int] = []
-        self._firsts: list[Fragments | None] = []
-        self._shape_numbers: dict[Any, int] = {}
+        self.locations: list[list[Fragments]] = []
+        self._shape_numbers: dict[Hashable, int] = {}
 
     def index(self) -> "Index":
         return Index(self)
 
-    def describe(self, node: int) -> tuple[int, Fragments | None]:
+    def shape_of(self, node: int) -> int:
         for kind, value, children in self.nodes.listed[len(self._shapes) : node + 1]:
             is_location = kind is ENTITY
-            shape = None if is_location else (kind, value, *(self._shapes[child] for child in children))
+            shape = None if is_location else (kind, value, *[self._shapes[child] for child in children])
             self._shapes.append(self._shape_numbers.setdefault(shape, len(self._shape_numbers)))
-            firsts = (self._firsts[child] for child in children if self._firsts[child] is not None)
-            self._firsts.append(value if is_location else next(firsts, None))
-        return self._shapes[node], self._firsts[node]
+            below = [location for child in children for location in self.locations[child]]
+            self.locations.append([value] if is_location else below[:_MAX_LOCATIONS])
+        return self._shapes[node]
 
     def equal(self, left: int, right: int) -> bool:
         """For two nodes of one shape."""
@@ -56,28 +56,61 @@ class Overlap:
         return kept, index
 
 
+class _Fragments:
+    """Nodes by where their fragments start. Those of like length are kept together, which bounds how far they reach."""
+
+    def __init__(self) -> None:
+        self.size = 0
+        self._by_reach: dict[int, tuple[list[int], list[int]]] = {}
+
+    def add(self, location: Fragments, node: int) -> None:
+        self.size += 1
+        for start, end in map(sorted, location):
+            reach = 2 ** (end - start).bit_length() - 1
+            starts, nodes = self._by_reach.setdefault(reach, ([], []))
+            at = bisect_right(starts, start)
+            starts.insert(at, start)
+            nodes.insert(at, node)
+
+    def near(self, location: Fragments) -> list[tuple[list[int], range]]:
+        """Stretches of lists, among which are all the nodes that overlap it."""
+        return [
+            (nodes, range(bisect_right(starts, start - reach), bisect_left(starts, end)))
+            for start, end in map(sorted, location)
+            for reach, (starts, nodes) in self._by_reach.items()
+        ]
+
+
 class Index:
-    """Nodes by shape and by where their first location lies, so that each is compared with few others."""
+    """Nodes by shape and by their locations, so that each is compared with few others."""
 
     def __init__(self, overlap: Overlap) -> None:
         self._overlap = overlap
-        self._buckets: defaultdict[tuple[int, Any], list[int]] = defaultdict(list)
-
-    def _places(self, node: int) -> tuple[int, list[int] | None]:
-        shape, first = self._overlap.describe(node)
-        spans = [range(min(span) // _BUCKET_CHARACTERS, max(span) // _BUCKET_CHARACTERS + 1) for span in first or ()]
-        wide = first is None or sum(span.stop - span.start for span in spans) > _MAX_BUCKETS
-        return shape, None if wide else [bucket for span in spans for bucket in span]
+        self._by_shape: defaultdict[int, list[int]] = defaultdict(list)
+        #: For each shape and position of a location in it. They are filled when asked for.
+        self._fragments: defaultdict[tuple[int, int], _Fragments] = defaultdict(_Fragments)
 
     def add(self, node: int) -> None:
-        shape, places = self._places(node)
-        for place in (_ALL, *([_WIDE] if places is None else places)):
-            self._buckets[shape, place].append(node)
+        self._by_shape[self._overlap.shape_of(node)].append(node)
+
+    def _candidates(self, node: int) -> Iterable[int]:
+        """By whichever location has the fewest, since many links may share their source or their target."""
+        shape, locations = self._overlap.shape_of(node), self._overlap.locations
+        alike = self._by_shape[shape]
+        best, fewest = [(alike, range(len(alike)))], len(alike)
+        for position, location in enumerate(locations[node]):
+            if fewest <= (_FEW_CANDIDATES if position else 0):
+                break
+            fragments = self._fragments[shape, position]
+            for other in alike[fragments.size :]:
+                fragments.add(locations[other][position], other)
+            stretches = fragments.near(location)
+            if (count := sum(len(places) for _, places in stretches)) < fewest:
+                best, fewest = stretches, count
+        return (nodes[place] for nodes, places in best for place in places)
 
     def equals(self, node: int) -> Iterator[int]:
-        shape, places = self._places(node)
-        for place in [_ALL] if places is None else (*places, _WIDE):
-            yield from (other for other in self._buckets.get((shape, place), ()) if self._overlap.equal(node, other))
+        return (other for other in self._candidates(node) if self._overlap.equal(node, other))
 
     def holds(self, node: int) -> bool:
         return next(self.equals(node), None) is not None

@@ -9,7 +9,8 @@ from biotester.anafora.annotation import Annotations
 from biotester.anafora.xmlfiles import read_annotations
 from biotester.core.errors import InputError
 from biotester.core.interfaces import Classifier, Labeler, Parser
-from biotester.core.paths import StrPath
+from biotester.core.paths import Encoding, StrPath
+from biotester.files.encodings import encoding_of
 from biotester.files.text import decode, read_chunks
 
 XML_NAME_REGEX = "[.]xml$"
@@ -30,7 +31,7 @@ class Document:
         files: list[str],
         text_path: str,
         pattern: re.Pattern[str],
-        encoding: str | None,
+        encoding: Encoding,
     ) -> None:
         self.name = name
         self.folder = folder
@@ -65,7 +66,12 @@ class Document:
         """The text for messages, which a missing or damaged file must not stop."""
         if not os.path.isfile(self.text_path):
             return ""
-        with open(self.text_path, encoding=self._encoding or "utf-8-sig", errors="replace", newline="") as file:
+        with open(
+            self.text_path,
+            encoding=encoding_of(self.text_path, self._encoding) or "utf-8-sig",
+            errors="replace",
+            newline="",
+        ) as file:
             return file.read()
 
     def _asdict(self) -> dict[str, object]:
@@ -101,7 +107,7 @@ class AnaforaParser(Parser):
         xml_name_regex: str = XML_NAME_REGEX,
         text: StrPath | None = None,
         *,
-        encoding: str | None = None,
+        encoding: Encoding = None,
     ) -> None:
         self.source = existing_folder(source)
         self._text = existing_folder(text) if text else None

@@ -16,6 +16,7 @@ Item = tuple[int, Any]
 NOTHING = ()
 ENTITY, RELATION, NESTED = "entity", "relation", "nested"
 _MAX_FRAGMENTS_SHOWN = 100
+_TIMEML_SOURCES = ("eventInstanceID", "timeID")
 
 
 class Nodes(dict[tuple[Any, Any, tuple[int, ...]], int]):
@@ -71,8 +72,17 @@ class _Locations(dict[Annotation, int]):
         return location
 
 
+def _ends(link: Annotation) -> list[Annotation]:
+    """For closure: the references in the order of their names, but TimeML's source is first and its signal no end."""
+    names = sorted(link.properties, key=lambda name: (name not in _TIMEML_SOURCES, name))
+    values = (link.properties[name] for name in names if name != "signalID")
+    return [value for value in values if isinstance(value, Annotation)]
+
+
 class _Side:
-    def __init__(self, annotations: Annotations, nodes: Nodes, selection: Selection, overlap: bool) -> None:
+    def __init__(
+        self, annotations: Annotations, nodes: Nodes, selection: Selection, overlap: bool, closure: bool
+    ) -> None:
         self.annotations = annotations
         self.nodes = nodes
         self.selection = selection
@@ -82,7 +92,8 @@ class _Side:
         self.location = _Locations(nodes, nowhere)
         for annotation in self.linked:
             if annotation.spans is None:
-                members = tuple([self.location[target] for target in annotations.links[annotation]])
+                targets = _ends(annotation) if closure else annotations.links[annotation]
+                members = tuple([self.location[target] for target in targets])
                 self.location[annotation] = members[0] if len(members) == 1 else nodes[RELATION, None, members]
         self.by_type: defaultdict[str, list[Annotation]] = defaultdict(list)
         for annotation in annotations:
@@ -145,9 +156,9 @@ class _Side:
 
 
 def rows_of(
-    gold: Annotations, predicted: Annotations, selection: Selection, nodes: Nodes, overlap: bool
+    gold: Annotations, predicted: Annotations, selection: Selection, nodes: Nodes, overlap: bool, closure: bool
 ) -> Iterator[Row]:
-    sides = [_Side(annotations, nodes, selection, overlap) for annotations in (gold, predicted)]
+    sides = [_Side(annotations, nodes, selection, overlap, closure) for annotations in (gold, predicted)]
     types = sorted({*sides[0].by_type, *sides[1].by_type})
     selects = selection.selects
     whole_types = {kind for kind in types if selects(kind, ANY, ANY) or selects(kind, SPAN)}

@@ -83,6 +83,8 @@ class _Rows(Rules[Named, G, G], Generic[G]):
     def conclude(self, result: Result) -> None:
         if UNLABELLED not in result.counts and result.tallies["units"]:
             result.remarks.append("no row was selected. Check the spelling and letter case after -i and -e")
+        elif not _has_items(result.counts):
+            result.remarks.append("nothing was scored: neither side has any annotation that is selected")
 
     def score(self, counts: Mapping[str, Count]) -> Scores:
         row = {name: counts.get(name, 0) for name in ("gold", "predicted", "correct")}
@@ -94,7 +96,7 @@ class _Rows(Rules[Named, G, G], Generic[G]):
 
     def scores(self, counts: Counts) -> Scores:
         overall = self.score(counts.get(UNLABELLED, {}))
-        if UNLABELLED not in counts:  # nothing was scored, which is no perfect score
+        if not _has_items(counts):  # nothing was scored, which is no perfect score
             overall |= dict.fromkeys(("precision", "recall", "f1"))
         return {"labels": {name: self.score(counts[name]) for name in sorted(counts) if name}, "overall": overall}
 
@@ -172,6 +174,11 @@ class AgreementRules(_Rows[Annotators]):
 
     def identify(self, example: Named, gold: Annotators) -> object:
         return [sorted(map(Annotation.describe, annotations)) for _, annotations in gold[:-1]]
+
+
+def _has_items(counts: Counts) -> bool:
+    overall = counts.get(UNLABELLED, {})
+    return bool(overall.get("gold") or overall.get("predicted"))
 
 
 def _file_for(example: Named) -> str:

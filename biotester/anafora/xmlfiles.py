@@ -43,9 +43,17 @@ def read_annotations(path: str) -> Annotations:
 
 
 def _annotations(root: Any, path: str) -> Annotations:
+    if root.tag != "data":
+        raise InputError(
+            f"its root is <{root.tag}>, so it is no Anafora file, whose root is <data>. -x chooses the files"
+        )
     holders = root.findall("annotations")
     if len(holders) > 1:
         raise InputError("there are several <annotations> elements, where one is wanted")
+    if not holders and (stray := next(root.iter("entity", "relation"), None)) is not None:
+        raise InputError(
+            f"line {stray.sourceline} has an <{stray.tag}> outside <data><annotations>, so it is no Anafora file"
+        )
     by_id: dict[str, Annotation] = {}
     new = object.__new__
     for element in holders[0] if holders else ():

@@ -1,6 +1,7 @@
 """Taking a team's upload: limits, the check by line, and storing it unchanged."""
 
 import hashlib
+import re
 import secrets
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -99,7 +100,7 @@ def _checked(challenge: Challenge, path: Path, name: str) -> tuple[int, list[str
         if not rows and not faults:
             raise InputError(f"{path} holds no rows.")
     except InputError as error:
-        faults.append(str(error).partition(" If the file is not UTF-8")[0])
+        faults.append(re.sub(" (If the file is not UTF-8|Read it with --encoding).*", " Save it as UTF-8.", str(error)))
     if faults:
         raise RefusedError(400, *(fault.replace(str(path), name) for fault in faults))
     if out_of_range and challenge.family == Family.ONTOLOGY:

@@ -1,21 +1,40 @@
 """Flags for the options of rules, and for the parameters of a function that scores stored files."""
 
 import inspect
+import os
 import re
 import typing
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from inspect import Parameter
 from typing import Annotated
 
 import typer
 
-from biotester.core.errors import PluginError
+from biotester.cli.outputs import names_in
+from biotester.core.errors import InputError, PluginError
 from biotester.core.options import Option, without_none
+from biotester.core.paths import Encoding
+from biotester.files.encodings import covers, encodings_in
 
-Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="The input's encoding, if it is not UTF-8.")]
+Encodings = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--encoding", metavar="[FILE=]NAME", help="The encoding of one input, or of all, if not UTF-8. Repeatable."
+    ),
+]
 Debug = Annotated[bool, typer.Option("--debug", help="Show the traceback of an error.")]
 Output = Annotated[str | None, typer.Option("--output", "-o", metavar="FILE", help="By default, standard output.")]
 _RULE = "rule_"
+
+
+def encoding_from(given: object, arguments: Iterable[object]) -> Encoding:
+    """One plain name stays a string. `arguments` are the command's other values, among which a FILE must be."""
+    entries = typing.cast(list[str], given or [])
+    inputs = [name for name in names_in(arguments) if name]
+    for path, name in encodings_in(entries).items():
+        if path and not any(covers(path, other) or covers(other, path) for other in inputs):
+            raise InputError(f"--encoding {path}={name} names a file that is no input of this command.")
+    return entries[0] if len(entries) == 1 and "=" not in entries[0] else entries or None
 
 
 def parameter(name: str, kind: object, info: object, default: object = None) -> Parameter:
@@ -78,11 +97,14 @@ def summary_of(function: Callable[..., object]) -> str:
 
 def function_parameters(
     function: Callable[..., object], without: Collection[str], flags: Mapping[str, Sequence[str]]
-) -> list[Parameter]:
-    """Positional parameters become arguments and keywords flags, with their help from the docstring's `Args:`."""
+) -> tuple[list[Parameter], list[str]]:
+    """Positional parameters become arguments and keywords flags, with their help from the docstring's `Args:`.
+
+    The names are those of the flags for one file. They come as lists, so that a repeated one can be refused.
+    """
     section = re.search(r"^Args:\n((?: +.*\n?)*)", inspect.getdoc(function) or "", re.M)
     helps = dict(re.findall(r"^ {4}(\w+): (.*(?:\n {8}.*)*)", section[1] if section else "", re.M))
-    parameters = []
+    parameters, single_files = [], []
     for name, own in inspect.signature(function, eval_str=True).parameters.items():
         if name in without or own.kind in (own.VAR_KEYWORD, own.VAR_POSITIONAL):
             continue
@@ -93,11 +115,15 @@ def function_parameters(
             kind = str
         help = " ".join(helps.get(name, "").split())
         if name == "encoding":
-            kind, info = typing.get_args(Encoding)
+            kind, info = typing.get_args(Encodings)
         elif own.kind is own.KEYWORD_ONLY or name in flags:
             spellings = flags.get(name) or ([] if own.default is True else ["--" + name.replace("_", "-")])
-            info = typer.Option(*spellings, help=help)
+            is_file = any(typing.get_origin(part) is os.PathLike for part in typing.get_args(own.annotation))
+            info = typer.Option(*spellings, help=help, metavar="PATH" if is_file else None)
+            if is_file:
+                kind = list[str]
+                single_files.append(name)
         else:
             info = typer.Argument(help=help)
         parameters.append(parameter(name, kind, info, None if own.default == () else own.default))
-    return parameters
+    return parameters, single_files

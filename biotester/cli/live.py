@@ -49,7 +49,7 @@ def _job(
     parser_arg: Annotated[Strings, _plugins("An argument for the parser's constructor, after the file.")] = None,
     classpath: Annotated[Strings, _plugins("Jars and folders of Java classes; `dir/*` works.", "PATH")] = None,
     jvm_option: Annotated[Strings, _plugins("A flag for the JVM, such as `-Xmx8g`.", "FLAG")] = None,
-    encoding: flags.Encoding = None,
+    encoding: flags.Encodings = None,
     version: Annotated[
         bool, Option("--version", callback=_print_version, is_eager=True, help="Show the version and exit.")
     ] = False,

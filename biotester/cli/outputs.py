@@ -20,7 +20,7 @@ def check_outputs(
     outputs: Iterable[str | None], arguments: Iterable[object] = (), *, folder: str | None = None
 ) -> None:
     """`arguments` are the command's other values, any of which may name an input. `folder` may be an empty folder."""
-    inputs, taken = [Path(os.path.realpath(name)) for name in _names_in(arguments) if _exists(name)], set()
+    inputs, taken = [Path(os.path.realpath(name)) for name in names_in(arguments) if _exists(name)], set()
     for name in filter(None, outputs):
         if name == "-" or not Path(name).name:
             raise InputError(f"{name!r} is no name for an output. Name a file.")
@@ -44,11 +44,11 @@ def check_outputs(
             raise InputError(f"{name}: cannot be written ({error.strerror}).") from error
 
 
-def _names_in(arguments: Iterable[object]) -> Iterator[str]:
+def names_in(arguments: Iterable[object]) -> Iterator[str]:
     """Whole values, and their parts as in `file.py:Class`, `a.jar:classes` and `key=file`."""
     for value in arguments:
         if isinstance(value, list | tuple):
-            yield from _names_in(value)
+            yield from names_in(value)
         elif isinstance(value, str):
             yield from (value, value.partition("=")[2], *re.split("[=:;,]", value))
 

@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 from biotester.cli import console
-from biotester.cli.flags import Debug, parameter
+from biotester.cli.flags import Debug, encoding_from, parameter
 from biotester.cli.outputs import check_outputs
 from biotester.core.collector import Detail
 from biotester.core.errors import BiotesterError, InputError, plural
@@ -161,6 +161,8 @@ def scoring_command(
         with console.running(report.debug) as write:
             check_format(report.format, own)
             report.check(arguments.values())
+            if "encoding" in arguments:
+                arguments["encoding"] = encoding_from(arguments.pop("encoding"), arguments.values())
             with console.showing_progress():
                 result = score(report, arguments)
             _deliver(report, result, own.get(report.format), notice, write)

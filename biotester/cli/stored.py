@@ -6,7 +6,7 @@ from inspect import Parameter
 
 from biotester.cli import flags as flagging
 from biotester.cli.reporting import Arguments, Renderer, Report, report_parameters, scoring_command
-from biotester.core.errors import BiotesterError, PluginError, describe, show
+from biotester.core.errors import BiotesterError, InputError, PluginError, describe, show
 from biotester.core.options import options_of
 from biotester.core.result import Result
 from biotester.core.rules import AnyRules
@@ -28,7 +28,7 @@ def stored_command(
     `instead` of it, and a function to `adjust` the values before they are passed on.
     """
     accepted, instead = inspect.signature(score).parameters, instead or {}
-    own = flagging.function_parameters(score, ("keep", "jobs", "cluster"), flags or {})
+    own, single_files = flagging.function_parameters(score, ("keep", "jobs", "cluster"), flags or {})
     parameters = [instead.get(each.name, each) for each in own]
     taken = flagging.flags_of([*parameters, *report_parameters()])
     options = {name: option for name, option in options_of(rules).items() if name not in accepted}
@@ -36,6 +36,8 @@ def stored_command(
 
     def run(report: Report, arguments: Arguments) -> Result:
         given = flagging.take_options(arguments, options)
+        for name in single_files:
+            arguments[name] = _only(name, arguments[name])
         if adjust:
             adjust(report, arguments)
         given |= {name: value for name, value in arguments.items() if value is not None}
@@ -51,6 +53,13 @@ def stored_command(
     command = scoring_command(run, parameters, formats=formats, notice=notice)
     command.__doc__ = flagging.summary_of(score)
     return command
+
+
+def _only(name: str, given: object) -> object:
+    """The last would otherwise win, and a file that was named would go unread."""
+    if isinstance(given, list) and len(set(given)) > 1:
+        raise InputError(f"--{name.replace('_', '-')} takes one name, but was given {' and '.join(given)}.")
+    return given[0] if isinstance(given, list) and given else None
 
 
 def _called(score: Callable[..., Result], arguments: Arguments) -> Result:

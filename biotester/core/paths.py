@@ -2,7 +2,7 @@
 
 import io
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, cast
@@ -10,7 +10,8 @@ from typing import IO, cast
 from biotester.core.errors import InputError
 
 StrPath = str | os.PathLike[str]
-Encoding = str | None
+#: A name for every file, `FILE=NAME` for one, a list of those, or names by file.
+Encoding = str | Sequence[str] | Mapping[str, str] | None
 
 
 def draft_beside(target: Path) -> Path:

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,6 +12,16 @@ from biotester.core.counts import Count, Json
 
 #: A label, and the name of a count.
 Key = tuple[str, str]
+_LONG_VECTOR = 200
+
+
+class Steps(NamedTuple):
+    """Long vectors, as where and by how much each changes. A count at every threshold changes at few of them."""
+
+    length: int
+    units: Array
+    places: Array
+    changes: Array
 
 
 class UnitCounts:
@@ -25,20 +36,33 @@ class UnitCounts:
         self.digests: bytearray | None = bytearray()
         self._arrays: dict[Key, list[tuple[Array, Array]]] = {}
         self._lists: dict[Key, tuple[list[int], list[Count]]] = {}
+        self._steps: dict[Key, list[Steps]] = {}
         self._former_gold: list[bytes] = []
         self._restored: str | None = None
 
     def add(self, label: str, counts: Mapping[str, Count]) -> None:
         """Add counts to the unit that is closed next."""
         for name, value in counts.items():
+            if type(value) is np.ndarray and value.ndim == 1 and len(value) > _LONG_VECTOR:
+                self.put(label, name, [0], [value])
+                continue
             units, values = self._lists.setdefault((label, name), ([], []))
             units.append(self.size)
             values.append(value)
 
     def put(self, label: str, name: str, units: ArrayLike, values: ArrayLike) -> None:
         """Add counts to the units that are closed next, numbered from 0. A unit may repeat."""
-        entry = np.asarray(units, dtype=np.int64) + self.size, np.asarray(values)
-        self._arrays.setdefault((label, name), []).append(entry)
+        units, values = np.asarray(units, dtype=np.int64), np.asarray(values)
+        if values.ndim == 2 and values.shape[1] > _LONG_VECTOR:
+            changes = np.diff(values.astype(np.float64), prepend=0)
+            rows, places = np.nonzero(changes)
+            self.put_steps((label, name), Steps(values.shape[1], units[rows], places, changes[rows, places]))
+        else:
+            self._arrays.setdefault((label, name), []).append((units + self.size, values))
+
+    def put_steps(self, key: Key, steps: Steps) -> None:
+        units, places = (steps.units + self.size).astype(np.int32), steps.places.astype(np.int32)
+        self._steps.setdefault(key, []).append(steps._replace(units=units, places=places))
 
     def close(self, size: int, gold: Iterable[object], former_gold: bytes | None = None) -> None:
         """`gold` has a value with a repeatable `repr` for each unit, or is an array of their 64-bit digests."""
@@ -69,6 +93,8 @@ class UnitCounts:
         for (label, name), parts in other._arrays.items():
             for units, values in list(parts):
                 self.put(label, name, units, values)
+        for key, steps in list(other.steps()):
+            self.put_steps(key, steps)
         for key, (numbers, counts) in other._lists.items():
             own = self._lists.setdefault(key, ([], []))
             own[0].extend([self.size + number for number in numbers])
@@ -78,7 +104,7 @@ class UnitCounts:
         self._grow(other.size, other.digests, b"".join(other._former_gold))
 
     def columns(self) -> Iterator[tuple[Key, Array, Array]]:
-        """For each label and name, the units that have a count and those counts, in order."""
+        """For each label and name, the units that have a count and those counts, in order; but see `steps`."""
         for key in sorted({*self._arrays, *self._lists}):
             parts = list(self._arrays.get(key, ()))
             if key in self._lists:
@@ -90,6 +116,13 @@ class UnitCounts:
                 units, firsts = np.unique(units[order], return_index=True)
                 values = np.add.reduceat(values[order], firsts)
             yield key, units, values
+
+    def steps(self) -> Iterator[tuple[Key, Steps]]:
+        """The counts that are long vectors."""
+        for key, parts in sorted(self._steps.items()):
+            lengths, *columns = zip(*parts, strict=True)
+            parts[:] = [Steps(lengths[0], *map(np.concatenate, columns))]
+            yield key, parts[0]
 
     def fingerprint(self) -> str:
         """Format 1's digest of all the gold. It cannot be made from the fingerprints of shards."""

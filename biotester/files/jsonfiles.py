@@ -1,16 +1,16 @@
 """Reading JSON and JSON Lines, with errors that give the line."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import orjson
 
+from biotester.core.counts import Json
 from biotester.core.errors import InputError
-from biotester.core.paths import StrPath
-from biotester.files.text import decode, display_name, read_blocks
+from biotester.core.paths import Encoding, StrPath
+from biotester.files.text import MAX_UNPACKED_BYTES, decode, display_name, read_blocks
 
 
-def parse_json(data: bytes, path: StrPath, first_line: int = 1) -> Any:
+def parse_json(data: bytes, path: StrPath, first_line: int = 1) -> Json:
     try:
         return orjson.loads(data)
     except orjson.JSONDecodeError:
@@ -27,10 +27,10 @@ def parse_json(data: bytes, path: StrPath, first_line: int = 1) -> Any:
         raise InputError(f"{display_name(path)}: JSON nests deeper than the limit of 1,024 levels.") from None
 
 
-def read_json_lines(path: StrPath, encoding: str | None = None) -> Iterator[tuple[int, Any]]:
+def read_json_lines(path: StrPath, encoding: Encoding = None, *, streamed: bool = False) -> Iterator[tuple[int, Json]]:
     """Each value with its line number. Blank lines hold none."""
     number = 0
-    for block in read_blocks(path, encoding):
+    for block in read_blocks(path, encoding, max_bytes=None if streamed else MAX_UNPACKED_BYTES):
         for line in block.split(b"\n")[:-1]:
             number += 1
             if line and not line.isspace():

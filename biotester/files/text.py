@@ -1,6 +1,7 @@
 """Reading plain or compressed text in whole lines."""
 
 import codecs
+import io
 import os
 import sys
 from collections.abc import Iterator
@@ -10,15 +11,17 @@ from pathlib import Path
 from typing import IO, Any
 
 from biotester.core.errors import InputError
-from biotester.core.paths import StrPath
+from biotester.core.paths import Encoding, StrPath
+from biotester.files.encodings import advice_for, encoding_of
 
 BLOCK_BYTES = 1 << 19
 MAX_LINE_BYTES = 64 << 20
-#: Where a size limit is asked for, an archive that has unpacked past the allowance may not exceed this ratio.
+#: For an archive whose content is held in memory. Once past the allowance, it may not exceed the ratio either.
+MAX_UNPACKED_BYTES = 16 << 30
 MAX_PACKING_RATIO = 200
 PACKING_ALLOWANCE = 64 << 20
 ARCHIVE_SUFFIXES = (".gz", ".bz2", ".xz", ".zip")
-ENCODING_HINT = "If the file is not UTF-8, name its encoding with --encoding (such as latin-1 or utf-16)."
+_WIDE_MARKS = {codecs.BOM_UTF32_LE: "utf-32", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
 
 
 def display_name(path: StrPath) -> str:
@@ -31,13 +34,37 @@ def plain_suffix(path: StrPath) -> str:
     return Path(name.stem).suffix if name.suffix in ARCHIVE_SUFFIXES else name.suffix
 
 
+def _is_litter(name: str) -> bool:
+    """What macOS and Windows leave in folders, and so in the archives made of them."""
+    *folders, file = name.split("/")
+    return "__MACOSX" in folders or file in (".DS_Store", "Thumbs.db", "desktop.ini") or file.startswith("._")
+
+
+class _Counted(io.RawIOBase):
+    """A pipe that can tell how much of it has been read."""
+
+    def __init__(self, pipe: IO[bytes]) -> None:
+        self._pipe, self._position = pipe, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._pipe.read(len(buffer))
+        buffer[: len(data)] = data
+        self._position += len(data)
+        return len(data)
+
+    def tell(self) -> int:
+        return self._position
+
+
 def _only_member(raw: IO[bytes], name: str, stack: ExitStack, max_bytes: int | None) -> IO[bytes]:
     import zipfile
 
     try:
         archive = stack.enter_context(zipfile.ZipFile(raw))
-        # macOS adds a shadow of each file to the archives that it makes.
-        members = [m for m in archive.infolist() if not m.is_dir() and not m.filename.startswith("__MACOSX/")]
+        members = [member for member in archive.infolist() if not member.is_dir() and not _is_litter(member.filename)]
         if len(members) != 1:
             found = ", ".join(member.filename for member in members[:5]) or "nothing"
             raise InputError(f"{name}: a zip archive must hold exactly one file, but this holds {found}.")
@@ -69,22 +96,17 @@ def _open(path: StrPath, stack: ExitStack, max_bytes: int | None) -> tuple[IO[by
     module = {".gz": "isal.igzip", ".bz2": "bz2", ".xz": "lzma"}.get(suffix)
     if module is None and hasattr(raw, "peek") and raw.peek(2)[:2] == b"\x1f\x8b":
         module = "isal.igzip"  # a pipe has no suffix to go by
+    if module and not raw.seekable():
+        raw = _Counted(raw)
     unpacked: IO[bytes] = stack.enter_context(import_module(module).open(raw)) if module else raw
     return raw, unpacked
 
 
-def check_encoding(encoding: str | None) -> None:
-    try:
-        "".encode(encoding or "utf-8")
-    except LookupError:
-        raise InputError(f"--encoding {encoding} is no known encoding. Try utf-8, latin-1 or utf-16.") from None
-
-
 def read_chunks(
-    path: StrPath, encoding: str | None = None, size: int = BLOCK_BYTES, max_bytes: int | None = None
+    path: StrPath, encoding: Encoding = None, size: int = BLOCK_BYTES, max_bytes: int | None = MAX_UNPACKED_BYTES
 ) -> Iterator[bytes]:
     """A file's content, unpacked, in UTF-8 and without a BOM. Only another `encoding` is decoded on the way."""
-    check_encoding(encoding)
+    encoding = encoding_of(path, encoding)
     name, start = display_name(path), True
     with ExitStack() as stack:
         raw, stream = _open(path, stack, max_bytes)
@@ -98,7 +120,11 @@ def read_chunks(
             except UnicodeError as error:
                 if isinstance(error, UnicodeDecodeError):
                     line += error.object[: error.start].decode(error.encoding, "replace").count("\n")
-                raise InputError(f"{name}, line {line}: not {encoding} text. Check --encoding.") from error
+                raise InputError(
+                    f"{name}, line {line}: not {encoding} text. Name its own encoding with --encoding {path}=NAME."
+                ) from error
+            except MemoryError:
+                raise
             except Exception as error:
                 if not packed and not isinstance(error, OSError):
                     raise
@@ -108,9 +134,12 @@ def read_chunks(
                 ) from error
             if not data:
                 return
+            if start and not decoder and (wide := next(filter(data.startswith, _WIDE_MARKS), None)):
+                found = f"{name} starts with the byte-order mark of {_WIDE_MARKS[wide].upper()}"
+                raise InputError(f"{found}. {advice_for(path, _WIDE_MARKS[wide])}.")
             if packed:
                 total += len(data)
-                _check_size(name, total, raw.tell() if raw.seekable() else total, max_bytes)
+                _check_size(name, total, raw.tell(), max_bytes)
             if decoder or (packed and not raw.seekable()):
                 line += chunk.count(b"\n")
             yield chunk.removeprefix(codecs.BOM_UTF8) if start else chunk
@@ -129,11 +158,11 @@ def _readable_lines(path: StrPath) -> int:
 
 def read_blocks(
     path: StrPath,
-    encoding: str | None = None,
+    encoding: Encoding = None,
     *,
     lone_cr: bool = False,
     size: int = BLOCK_BYTES,
-    max_bytes: int | None = None,
+    max_bytes: int | None = MAX_UNPACKED_BYTES,
 ) -> Iterator[bytes]:
     """Runs of whole lines, each line ending in LF.
 
@@ -171,15 +200,16 @@ def decode(data: bytes, path: StrPath, first_line: int = 1) -> str:
     except UnicodeDecodeError as error:
         line = first_line + data.count(b"\n", 0, error.start)
         found = f"the byte 0x{data[error.start]:02x}"
-        raise InputError(f"{display_name(path)}, line {line}: {found} is not UTF-8. {ENCODING_HINT}") from error
+        raise InputError(f"{display_name(path)}, line {line}: {found} is not UTF-8. {advice_for(path)}.") from error
 
 
-def read_lines(path: StrPath, encoding: str | None = None) -> Iterator[tuple[int, str]]:
+def read_lines(path: StrPath, encoding: Encoding = None, *, streamed: bool = False) -> Iterator[tuple[int, str]]:
     """Each line of a text file with its number, counted from 1, and without its line end.
 
     Args:
         path: A plain or compressed file, or `-` for standard input.
-        encoding: Its encoding, if it is not UTF-8.
+        encoding: Its encoding, if it is not UTF-8; or the `encoding` that a command was given, with `FILE=NAME` in it.
+        streamed: Say so if the lines are not all held in memory. An archive may then unpack to any size.
 
     Raises:
         InputError: If the file cannot be read or decoded.
@@ -189,7 +219,7 @@ def read_lines(path: StrPath, encoding: str | None = None) -> Iterator[tuple[int
         (1, 'Ada NNP B-PER')
     """
     number = 1
-    for block in read_blocks(path, encoding):
+    for block in read_blocks(path, encoding, max_bytes=None if streamed else MAX_UNPACKED_BYTES):
         lines = decode(block, path, number).split("\n")
         lines.pop()
         yield from enumerate(lines, number)

@@ -1,7 +1,6 @@
 """Building Java plug-ins by name."""
 
 import os
-import re
 from collections.abc import Callable, Sequence
 
 import jpype
@@ -12,6 +11,11 @@ from biotester.jvm.plugins import JavaClassifier, JavaParser
 from biotester.jvm.runtime import Java, bridge, run, start
 
 _ANSWERS = ("discreteValue", "discreteValueArray", "scores", "annotations")
+_LBJ_PACKAGES = ("LBJ2.", "edu.illinois.cs.cogcomp.lbjava.")
+
+
+def _is_found(kind: Java, name: str) -> bool:
+    return os.path.exists(name) or bool(run(bridge("Classes").hasResource(kind, name)))
 
 
 def _is_parser(kind: Java) -> bool:
@@ -40,15 +44,17 @@ def find_class(name: str, path: ClassPath, options: Sequence[str]) -> Callable[.
 
     def build(*args: Java) -> JavaClassifier | JavaParser:
         texts = [str(arg) for arg in args]
-        # LBJ answers a missing test file with System.exit, and a missing model by going on without it.
-        for index, text in enumerate(texts):
-            one_path = is_parser and index == 0 and not re.search(r"[,;:*?]|^\d+$", text)
-            if (one_path or text.endswith((".lc", ".lex"))) and not os.path.exists(text):
-                raise InputError(f"{text}: there is no such file for {name} to read. Check the path.")
+        for text in texts:  # LBJ would go on without the model
+            if text.endswith((".lc", ".lex")) and not _is_found(kind, text):
+                raise InputError(f"{text}: there is no such file or resource for {name} to read. Check the path.")
+        is_no_file = is_parser and bool(texts) and not os.path.exists(texts[0])
+        if is_no_file and name.startswith(_LBJ_PACKAGES):  # these would call System.exit
+            raise InputError(f"{texts[0]}: there is no such file for {name} to read. Check the path.")
         try:
             java = run(bridge("Classes").build(kind, jpype.JArray(jpype.JString)(texts)))
         except ForeignError as error:
-            raise PluginError(f"{name} failed while it was being built: {error}") from error
+            doubt = f" There is no file {texts[0]}." if is_no_file else ""
+            raise PluginError(f"{name} failed while it was being built: {error}{doubt}") from error
         return JavaParser(java, *texts[:1]) if is_parser else JavaClassifier(java)
 
     vars(build)["is_java"] = True

@@ -86,7 +86,15 @@ def _find_jvm() -> str:
 def _check_options(library: str, options: Sequence[str]) -> None:
     """Try memory flags in a child, for a JVM that rejects one ends the whole process."""
     flags = [option for option in options if option.startswith(("-Xm", "-Xss", "-XX:"))]
-    java = next((path for folder in Path(library).parents[:4] for path in folder.glob("bin/java")), None)
+    java = next(
+        (
+            path
+            for folder in Path(library).parents[:4]
+            for path in (folder / "bin/java", folder / "bin/java.exe")
+            if path.is_file()
+        ),
+        None,
+    )
     if flags and java:
         trial = subprocess.run([java, *flags, "-version"], capture_output=True, text=True, errors="replace")
         if trial.returncode:

@@ -20,7 +20,7 @@ from biotester.core.paths import Encoding, StrPath
 from biotester.core.result import Result
 from biotester.links.ranking import Ranked, rank
 from biotester.links.result import POOLED, LinkResult
-from biotester.triples.reading import read_id_list
+from biotester.triples.id_lists import read_id_list
 from biotester.triples.rules import (
     KnownTriples,
     TripleBlock,
@@ -47,10 +47,13 @@ def _cutoffs(hits: Example) -> tuple[int, ...]:
 
 class Candidates(Resource):
     def __init__(self, paths: Sequence[StrPath], encoding: Encoding, options: Mapping[str, object]) -> None:
-        ids = Ids()
-        numbers = np.concatenate([read_id_list(path, ids, encoding) for path in paths])
+        ids, self.notices = Ids(), list[str]()
+        for path in paths:
+            listed, notices = read_id_list(path, encoding)
+            ids.numbers(listed)
+            self.notices += notices
         self.names = ids.names
-        super().__init__(ids.digest(numbers))
+        super().__init__(ids.digest(np.arange(len(ids.names))))
 
 
 @dataclass(frozen=True)
@@ -63,8 +66,10 @@ class LinkRules(TripleRules):
         0.5
     """
 
-    known: KnownTriples | None = option(None, help="Triples that are neither right nor wrong.", read=read_known)
-    candidates: Candidates | None = option(None, help="The objects to rank, one a line.", read=Candidates)
+    known: KnownTriples | None = option(
+        None, help="Triples that are neither right nor wrong. Repeatable.", read=read_known
+    )
+    candidates: Candidates | None = option(None, help="The objects to rank, one a line. Repeatable.", read=Candidates)
     hits: tuple[int, ...] = option((1, 3, 10), help="The k of each Hits@k.", metavar="K,K", parse=_cutoffs)
 
     kind = "links"
@@ -151,10 +156,10 @@ class LinkRules(TripleRules):
         )
 
     def _notices(self, seen: Counter[str], silent: list[str]) -> Iterator[str]:
-        if self.known:
-            yield from self.known.notices
-            if not seen["filtering"] + seen["dropped"]:
-                yield "no known row has a query's subject and predicate, so nothing was filtered. Check its ids."
+        yield from self.known.notices if self.known else ()
+        yield from self.candidates.notices if self.candidates else ()
+        if self.known and not seen["filtering"] + seen["dropped"]:
+            yield "no known row has a query's subject and predicate, so nothing was filtered. Check its ids."
         if seen["dropped"]:
             yield f"dropped {plural(seen['dropped'], 'gold row')} that the known file has too."
         if seen["outside"]:

@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+import re
 
 import numpy as np
 
@@ -9,10 +10,12 @@ from biotester.core.arrays import Array
 from biotester.core.errors import InputError, plural, show
 from biotester.core.options import Resource
 from biotester.core.paths import Encoding, StrPath
-from biotester.files.text import display_name, read_lines
+from biotester.files.headings import is_index
+from biotester.files.table import Cells, Table, count_known
+from biotester.files.text import display_name
 from biotester.ontology.graph import Graph
 from biotester.ontology.obo import OBSOLETE, UNKNOWN, Ontology
-from biotester.triples.reading import TripleFile, number_in
+from biotester.triples.reading import TripleFile
 from biotester.triples.table import Ids, Triples, short_id
 
 _BLOCK_TARGETS = 4096
@@ -34,17 +37,31 @@ class Weights(Resource):
 
 
 def _read_values(path: StrPath, encoding: Encoding) -> dict[str, float]:
-    values: dict[str, float] = {}
-    rows = ((number, line) for number, line in read_lines(path, encoding) if line.strip())
-    for index, (number, line) in enumerate(rows):
-        cells = line.split()
-        value = number_in(cells[1]) if len(cells) > 1 else None
-        if value is not None:
-            values[short_id(cells[0])] = value if 0 < value < math.inf else 0.0
-        elif index or len(cells) < 2 or any(map(str.isdigit, line)):  # else it is a heading
+    table, values = Table(path, encoding), {}
+
+    def is_row(cells: Cells) -> bool:
+        words = " ".join(cells).split()
+        return len(words) <= len(cells) + 1 and any(table.number_in(word) is not None for word in words[1:])
+
+    def is_heading(cells: Cells) -> bool:
+        return len(cells) > 1 and not any(re.search(r"\d", cell) for cell in cells if not is_index(cell))
+
+    def fits(role: str, column: int) -> bool:
+        return table.holds_numbers(column) == (role == "ia")
+
+    table.find_heading(is_heading, is_row)
+    is_named = count_known(table.heading or [], ("term", "ia")) > 0
+    columns = table.columns(("term", "ia"), fits) if is_named else [0, 1]
+    for number, cells in table.rows():
+        cells = cells if is_named else " ".join(cells).split()
+        value = table.number_in(cells[columns[1]]) if len(cells) > max(columns) else None
+        if value is None:
+            line = " ".join(cells)
             raise InputError(
-                f"{display_name(path)}, line {number}: found {show(line)} where a term and a number are wanted."
+                f"{table.name}, line {number}: found {show(line)} where a term and a number are wanted."
+                + table.advice(line, number)
             )
+        values[short_id(cells[columns[0]])] = value if 0 < value < math.inf else 0.0
     return values
 
 
@@ -81,10 +98,11 @@ def _accretion(graph: Graph, targets: Array, terms: Array) -> Array:
 
 
 def compute(
-    obo: StrPath, annotations: StrPath, triples: bool, encoding: str | None
+    obo: StrPath, annotations: StrPath, triples: bool, one_namespace: bool, encoding: Encoding
 ) -> tuple[dict[str, float], list[str]]:
-    ontology, ids = Ontology(obo, encoding), Ids()
-    rows = TripleFile(annotations, scored=False, cafa=not triples, encoding=encoding).read(ids)
+    ontology, ids = Ontology(obo, encoding, one_namespace=one_namespace), Ids()
+    file = TripleFile(annotations, scored=False, cafa=not triples, encoding=encoding)
+    rows = file.read(ids)
     namespace_of, term_of = ontology.locate(ids.names)
     namespaces = namespace_of[rows.objects]
     if namespaces.max() < 0:
@@ -97,11 +115,15 @@ def compute(
         own = rows.where(namespaces == number)
         targets = np.unique(own.subjects, return_inverse=True)[1]
         values.update(zip(graph.terms, _accretion(graph, targets, term_of[own.objects]).tolist(), strict=True))
-    return dict(sorted(values.items())), skipped_terms("annotation", rows, namespace_of, ids)
+    return dict(sorted(values.items())), [
+        *ontology.notices,
+        *file.notices,
+        *skipped_terms("annotation", rows, namespace_of, ids),
+    ]
 
 
 def information_accretion(
-    obo: StrPath, annotations: StrPath, *, triples: bool = False, encoding: str | None = None
+    obo: StrPath, annotations: StrPath, *, triples: bool = False, one_namespace: bool = False, encoding: Encoding = None
 ) -> dict[str, float]:
     """log2((1 + targets with every parent) / (1 + targets with the term)) for each term; 0 for one without parents.
 
@@ -111,6 +133,7 @@ def information_accretion(
         obo: The ontology, in OBO format.
         annotations: Target and term: the training set, not the test set.
         triples: The annotations are subject, predicate and object.
+        one_namespace: Take all terms for one graph, which keeps the edges between namespaces.
         encoding: The input's encoding, if it is not UTF-8.
 
     Examples:
@@ -119,7 +142,7 @@ def information_accretion(
     """
     import warnings
 
-    values, notices = compute(obo, annotations, triples, encoding)
+    values, notices = compute(obo, annotations, triples, one_namespace, encoding)
     for notice in notices:
         warnings.warn(notice, stacklevel=2)
     return values

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from biotester.core.arrays import Array
-from biotester.core.errors import InputError
+from biotester.core.errors import InputError, plural
 from biotester.core.options import Resource
-from biotester.core.paths import StrPath
+from biotester.core.paths import Encoding, StrPath
+from biotester.files.encodings import advice_for
 from biotester.files.text import display_name, read_blocks
 from biotester.ontology.graph import CycleError, Graph
-from biotester.triples.reading import MAX_UNPACKED_BYTES
 from biotester.triples.table import short_id
 
 UNKNOWN, OBSOLETE = -1, -2
@@ -22,6 +22,9 @@ _LINE = re.compile(
     r"|(id|name|namespace|alt_id|is_a|is_obsolete|default-namespace|ontology|relationship):[ \t]*([^\n]*))"
 )
 _MODIFIER_OR_COMMENT = re.compile(r"\s*[{!].*")
+_CONDITIONAL = re.compile(r"[^{!]*\{(?:[^}]*[ ,])?gci_(?:relation|filler) *=")
+_BEFORE_COMMENT = re.compile(r"(?:\\.|[^!\\])*")
+_NAME_QUALIFIERS = re.compile(r'(?<!\\)\{[\w:-]+ *= *".*\}\s*$')
 
 
 @dataclass(slots=True)
@@ -32,23 +35,25 @@ class _Term:
     alt_ids: list[str] = field(default_factory=list)
     #: Each parent, with the offset of its line.
     parents: dict[str, int] = field(default_factory=dict)
+    is_a: list[str] = field(default_factory=list)
 
 
 class Ontology(Resource):
     """`graphs` holds the namespaces in order of name. Edges are `is_a` and `part_of` within a namespace."""
 
-    def __init__(self, path: StrPath, encoding: str | None = None) -> None:
+    def __init__(self, path: StrPath, encoding: Encoding = None, *, one_namespace: bool = False) -> None:
         self.name = display_name(path)
-        text = "\n" + b"".join(read_blocks(path, encoding, max_bytes=MAX_UNPACKED_BYTES)).decode(errors="replace")
+        text = "\n" + b"".join(read_blocks(path, encoding)).decode(errors="replace")
         terms, default = _stanzas(text, self.name)
         members: dict[str, list[str]] = {}
         #: id -> the number of its namespace, and its number there
         self._places: dict[str, tuple[int, int]] = {key: (OBSOLETE, 0) for key, term in terms.items() if term.obsolete}
         for key, term in terms.items():
             if not term.obsolete and (term.namespace or default) != "external":
-                members.setdefault(term.namespace or default, []).append(key)
+                members.setdefault("all" if one_namespace else term.namespace or default, []).append(key)
         if not members:
-            raise InputError(f"{self.name} has no live [Term]. The first argument must be an ontology in OBO format.")
+            raise InputError(f"{self.name} has no live [Term]. {_why_no_terms(text, path)}.")
+        self.notices = _crossing_edges(self.name, terms, members)
         self.graphs: dict[str, Graph] = {}
         for number, namespace in enumerate(sorted(members)):
             keys = sorted(members[namespace])
@@ -80,6 +85,38 @@ class Ontology(Resource):
         return places[:, 0].copy(), places[:, 1].copy()
 
 
+def _why_no_terms(text: str, path: StrPath) -> str:
+    if "\0" in text[:100]:
+        return advice_for(path).replace("latin-1", "utf-16-le")
+    if re.match(r"\s*(<|\{|@prefix|Prefix\()", text):
+        return "It looks like OWL or JSON, but the ontology must be in OBO format"
+    return "The first argument must be an ontology in OBO format"
+
+
+def _crossing_edges(name: str, terms: dict[str, _Term], members: dict[str, list[str]]) -> list[str]:
+    namespace_of = {key: namespace for namespace, keys in members.items() for key in keys}
+    crossing = [
+        (key, parent)
+        for key, namespace in namespace_of.items()
+        for parent in terms[key].is_a
+        if namespace_of.get(parent, namespace) != namespace
+    ]
+    if not crossing:
+        return []
+    return [
+        f"{name}: dropped {plural(len(crossing), 'is_a edge')} between namespaces, first {' is_a '.join(crossing[0])}. "
+        "Each namespace is scored as a graph of its own; --one-namespace keeps them."
+    ]
+
+
+def _plain_name(value: str) -> str:
+    """Without its comment, its trailing qualifiers and its escapes."""
+    if "!" in value or "\\" in value or value.rstrip().endswith("}"):
+        value = _NAME_QUALIFIERS.sub("", _BEFORE_COMMENT.match(value)[0])  # type: ignore[index]
+        value = re.sub(r"\\(.)", lambda escape: " " if escape[1] in "ntW" else escape[1], value)
+    return value
+
+
 def _stanzas(text: str, name: str) -> tuple[dict[str, _Term], str]:
     """The terms by id, and the default namespace."""
     terms: dict[str, _Term] = {}
@@ -94,17 +131,23 @@ def _stanzas(text: str, name: str) -> tuple[dict[str, _Term], str]:
             continue
         if stanza != "Term" and stanza:
             continue
-        if tag != "name" and ("!" in value or "{" in value):
+        if tag == "name":
+            value = _plain_name(value)
+        elif "!" in value or "{" in value:
+            if _CONDITIONAL.match(value):  # it holds only for some taxon or the like (OBO 1.4, 5.2.2)
+                continue
             value = _MODIFIER_OR_COMMENT.sub("", value)
         value = value.strip()
         if not stanza:
             header[tag] = value
         elif tag == "is_a":
-            term.parents[short_id(value)] = match.start()
+            term.is_a.append(short_id(value))
+            term.parents[term.is_a[-1]] = match.start()
         elif tag == "id":
             earlier, has_id = terms.setdefault(short_id(value), term), True
             if earlier is not term:  # a second stanza adds to the first
                 earlier.parents |= term.parents
+                earlier.is_a += term.is_a
                 term = earlier
         elif tag == "name":
             term.name = value

@@ -55,7 +55,7 @@ def _needed(ontology: object) -> Ontology:
 
 
 def _read_ontology(paths: Sequence[StrPath], encoding: Encoding, options: Mapping[str, object]) -> Ontology:
-    return Ontology(_only(paths, "--ontology"), encoding)
+    return Ontology(_only(paths, "--ontology"), encoding, one_namespace=bool(options.get("one_namespace")))
 
 
 def _read_weights(paths: Sequence[StrPath], encoding: Encoding, options: Mapping[str, object]) -> Weights:
@@ -77,9 +77,12 @@ class OntologyRules(TripleRules):
         1.0
     """
 
+    one_namespace: bool = option(False, help="Take all terms for one graph, which keeps the edges between namespaces.")
     ontology: Ontology | None = option(None, help="The ontology, in OBO format; required.", read=_read_ontology)
     ia: Weights | None = option(None, help="Information accretion, as `biotester ia` writes it.", read=_read_weights)
-    known: KnownTriples | None = option(None, help="Annotations to leave out, in the gold's format.", read=_read_known)
+    known: KnownTriples | None = option(
+        None, help="Annotations to leave out, in the gold's format. Repeatable.", read=_read_known
+    )
     prop: Literal["max", "fill"] = option("max", help="How scores pass to ancestors.")
     norm: Literal["cafa", "pred", "gt"] = option("cafa", help="Which targets the averages are over.")
     no_orphans: bool = option(False, help="Leave out terms without parents, such as roots.")
@@ -120,7 +123,7 @@ class OntologyRules(TripleRules):
                 "submission are both CAFA's files or both triples."
             )
         predicates = ids.by_name(gold.predicates)
-        notices = [notice for resource in (self.ia, self.known) if resource for notice in resource.notices]
+        notices = [notice for resource in (ontology, self.ia, self.known) if resource for notice in resource.notices]
         for role, rows in (("gold", gold), ("known", known), ("submission", submission)):
             notices += skipped_terms(role, rows, namespace_of, ids)
         if len(known.objects) and not np.any(

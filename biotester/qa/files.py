@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from biotester.core.counts import Json
 from biotester.core.errors import InputError, plural, show
-from biotester.core.paths import StrPath
+from biotester.core.paths import Encoding, StrPath
 from biotester.files.jsonfiles import parse_json, read_json_lines
 from biotester.files.text import display_name, plain_suffix, read_chunks
 from biotester.qa.answers import is_probability
@@ -13,7 +13,7 @@ from biotester.qa.answers import is_probability
 Entry = tuple[str, list[str], str, str]
 
 
-def _read(path: StrPath, encoding: str | None) -> Json:
+def _read(path: StrPath, encoding: Encoding) -> Json:
     """A file's value, or the list of the values on its lines."""
     if plain_suffix(path) in (".jsonl", ".ndjson"):
         return _Lines(read_json_lines(path, encoding))
@@ -37,7 +37,7 @@ def _placed(content: Json) -> list[tuple[str, Json]]:
 
 
 def _id_of(record: dict[str, Json]) -> str:
-    value = record["id"]
+    value = record["qid"] if "id" not in record and "qid" in record else record["id"]
     if type(value) not in (str, int):
         raise TypeError(f"the id {show(value)} is no string")
     return str(value)
@@ -56,38 +56,49 @@ def _entry(question: dict[str, Json], paragraph: dict[str, Json]) -> Entry:
     return _id_of(question), texts, str(question.get("question", "")), str(paragraph.get("context", ""))
 
 
-def read_questions(path: StrPath, encoding: str | None = None) -> tuple[list[Entry], bool]:
-    """The questions, and whether the file calls itself version 2.0."""
+def read_questions(path: StrPath, encoding: Encoding = None) -> tuple[list[Entry], bool, list[str]]:
+    """The questions, whether the file calls itself version 2.0, and any notices."""
     content, version = _read(path, encoding), None
     if isinstance(content, dict):
         version = content.get("version")
         content = content.get("data", [content]) or []
     entries: list[Entry] = []
+    contradicted: list[str] = []
     place, question = "the top", None
     try:
         for place, record in _placed(content):  # noqa: B007
             question = record
-            if "paragraphs" not in record:
-                entries.append(_entry(record, record))
+            if not isinstance(record, dict):
+                raise TypeError(f"{show(record)} is no object")
+            if list(record) == ["header"]:  # MRQA's first line
                 continue
-            for paragraph in record["paragraphs"]:
-                for question in paragraph["qas"]:
-                    entries.append(_entry(question, paragraph))
+            is_bare_question = not {"paragraphs", "qas"} & record.keys()
+            for paragraph in record.get("paragraphs", [record]):
+                for question in [record] if is_bare_question else paragraph["qas"]:
+                    entries.append(entry := _entry(question, paragraph))
+                    if question.get("is_impossible") is bool(entry[1]):
+                        contradicted.append(entry[0])
     except (KeyError, TypeError) as error:
         which = f", question {question['id']!r}" if isinstance(question, dict) and "id" in question else ""
         raise InputError(
-            f"{display_name(path)}, {place}{which}: {'there is no ' * isinstance(error, KeyError)}{error}. "
+            f"{display_name(path)}, {place}{which}: {'there is no ' if isinstance(error, KeyError) else ''}{error}. "
             "Wanted is SQuAD's JSON, or one object a line with `id` and `answers`. The data is the first argument."
         ) from error
     if not entries:
         raise InputError(f"{display_name(path)} holds no questions. There is nothing to score.")
-    return entries, str(version) in ("v2.0", "2.0")
+    notices = []
+    if contradicted:
+        notices.append(
+            f"{display_name(path)}: is_impossible contradicts the answers of {plural(len(contradicted), 'question')}, "
+            f"first {contradicted[0]!r}. As in the official script, the answers alone decide."
+        )
+    return entries, str(version) in ("v2.0", "2.0"), notices
 
 
 class Predictions:
     """Stored answers by id, with no-answer probabilities if either file has them."""
 
-    def __init__(self, path: StrPath, na_prob_file: StrPath | None = None, encoding: str | None = None) -> None:
+    def __init__(self, path: StrPath, na_prob_file: StrPath | None = None, encoding: Encoding = None) -> None:
         self.name = self._probability_file = display_name(path)
         self.notices: list[str] = []
         self.probabilities: dict[str, Json] | None = None

@@ -27,7 +27,7 @@ class SQuADParser(Parser):
 
     def __init__(self, source: StrPath, *, encoding: Encoding = None) -> None:
         self.source = os.fspath(source)
-        self._entries, self.version_2 = read_questions(source, encoding)
+        self._entries, self.version_2, self.notices = read_questions(source, encoding)
 
     def __iter__(self) -> Iterator[Question]:
         for key, answers, question, context in self._entries:
@@ -53,6 +53,7 @@ class StoredAnswers(Classifier):
     Args:
         path: `{id: text}`, or a list of `{id, prediction_text}`.
         na_prob_file: No-answer probabilities, as `{id: number}`.
+        encoding: Their encoding, if it is not UTF-8.
 
     Examples:
         >>> _ = Path("answers.json").write_text('{"q1": "Ada"}')
@@ -60,8 +61,8 @@ class StoredAnswers(Classifier):
         'Ada'
     """
 
-    def __init__(self, path: StrPath, na_prob_file: StrPath | None = None) -> None:
-        self._predictions = Predictions(path, na_prob_file)
+    def __init__(self, path: StrPath, na_prob_file: StrPath | None = None, *, encoding: Encoding = None) -> None:
+        self._predictions = Predictions(path, na_prob_file, encoding)
         self.notices = self._predictions.notices
 
     def discrete_value(self, example: Example) -> str:

@@ -15,6 +15,7 @@ from biotester.core.metrics import Metric
 from biotester.core.misses import Miss
 from biotester.core.options import option, sorted_strings
 from biotester.core.rules import PooledRules
+from biotester.qa.advice import advice_on
 from biotester.qa.answers import ABSENT, Answer, Answered, Position, Question, is_probability
 from biotester.qa.matching import LANGUAGES, RIGHT, WRONG, Match, accepted_answers, best_match, tokenizer
 from biotester.qa.result import METRICS, QAResult
@@ -126,6 +127,8 @@ class QARules(PooledRules[Question, Answer, list[str], AnswerBlock]):
         texts = [answer.predicted or "" for answer in answers]
         if self.no_answer_text:
             texts = ["" if _folded(text) in self.no_answer_text else text for text in texts]
+        for notice in advice_on(answers, texts, self.language):
+            collector.notice(notice)
         predicted = [tokens(text) if text else [] for text in texts]
 
         def match(answer: Answered, text: str, said: list[str]) -> Match:

@@ -86,7 +86,7 @@ def score_squad(
         40.0
     """
     rules = QARules.from_options(**options)
-    entries, version_2 = read_questions(data, encoding)
+    entries, version_2, notices = read_questions(data, encoding)
     stored = Predictions(predictions, na_prob_file, encoding)
     answers = []
     for key, golds, question, context in entries:
@@ -97,7 +97,7 @@ def score_squad(
             f"{stored.name} holds no predictions: its keys are {show(list(stored.texts))}. Wanted is {{id: text}}."
         )
     scorer = Scorer(replace(rules, version="2.0") if version_2 or na_prob_file is not None else rules, keep=keep)
-    scorer.collected.remarks += stored.notices
+    scorer.collected.remarks += notices + stored.notices
     if extra := len(stored.texts.keys() - {answer.id for answer in answers}):
         scorer.collector.notice(f"ignored {plural(extra, 'prediction')} in {stored.name} for ids that the data lacks.")
     scorer.count_block(AnswerBlock(answers, stored.name, stored.probabilities or ()))

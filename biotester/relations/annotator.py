@@ -12,7 +12,7 @@ from typing import IO, Any
 from biotester.core import progress
 from biotester.core.errors import InputError, plural, show
 from biotester.core.interfaces import Parser
-from biotester.core.paths import StrPath
+from biotester.core.paths import Encoding, StrPath
 from biotester.files.text import check_rereadable
 from biotester.relations.corpus import Mention, read_sentences
 from biotester.relations.files import EntityPair
@@ -39,7 +39,7 @@ class Options:
     linker: Any = None
     wordnet: StrPath | None = None
     inflections: bool = True
-    encoding: str | None = None
+    encoding: Encoding = None
 
 
 @dataclasses.dataclass

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from biotester.core.errors import InputError, show
-from biotester.core.paths import StrPath
+from biotester.core.paths import Encoding, StrPath
 from biotester.files.text import display_name, read_lines
 
 MAX_SENTENCE_CHARACTERS = 100_000
@@ -60,9 +60,9 @@ def name_key(name: str) -> tuple[str, ...]:
     return tuple(name_keys(tokenize(name + " .")[:-1]))
 
 
-def read_sentences(path: StrPath, encoding: str | None) -> Iterator[Sentence]:
+def read_sentences(path: StrPath, encoding: Encoding) -> Iterator[Sentence]:
     """One sentence a line. An entity is `[[[TYPE words]]]`, or `[[[TYPE words|id]]]` if it is linked."""
-    for number, line in read_lines(path, encoding):
+    for number, line in read_lines(path, encoding, streamed=True):
         if len(line) > MAX_SENTENCE_CHARACTERS:
             limit = f"the limit of {MAX_SENTENCE_CHARACTERS} characters"
             raise InputError(

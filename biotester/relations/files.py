@@ -1,13 +1,14 @@
 """The ground-truth and system files: tab-separated, without quoting, under a heading."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import IO
 
 from biotester.core.errors import InputError, plural, show
-from biotester.core.paths import StrPath
-from biotester.files.text import display_name, read_lines
+from biotester.core.paths import Encoding, StrPath
+from biotester.files.dialect import SPACES
+from biotester.files.table import Table, count_known, picker
 
 NO_RELATION = "---"
 TRUTH_HEADING = ("Entity1", "Relation", "Entity2", "Relational Word", "Annotated Sentence")
@@ -55,34 +56,43 @@ def without_markup(text: str) -> str:
     return re.sub(" +", " ", _MARKUP.sub("", text))
 
 
-def read_rows(path: StrPath, heading: tuple[str, ...], encoding: str | None) -> Iterator[tuple[int, list[str]]]:
-    """Each row's line number and fields. The heading is checked at once, and blank lines are no rows."""
-    name, wanted = display_name(path), ", ".join(heading)
-    lines = ((number, line) for number, line in read_lines(path, encoding) if line and not line.isspace())
-    number, first = next(lines, (1, ""))
-    if [cell.strip().lower() for cell in first.split("\t")[:3]] != [cell.lower() for cell in SYSTEM_HEADING]:
-        raise InputError(
-            f"{name}, line {number}: found {show(first)} where a header is wanted: {wanted}, with tabs between."
-        )
+class RelationFile:
+    """The rows of a system file or, with `is_truth`, of ground truth. Its heading is checked at once."""
 
-    def rows() -> Iterator[tuple[int, list[str]]]:
-        for number, line in lines:
-            cells = line.split("\t")
-            if len(cells) < len(heading):
-                found = f"found {plural(len(cells), 'field')} where {len(heading)} are wanted"
-                raise InputError(f"{name}, line {number}: {found}: {wanted}, with tabs between.")
-            yield number, cells
+    def __init__(self, path: StrPath, encoding: Encoding, *, is_truth: bool = False) -> None:
+        self._table = table = Table(path, encoding, max_bytes=None)
+        self.name, self._wanted = table.name, TRUTH_HEADING if is_truth else SYSTEM_HEADING
+        roles = ("subject", "predicate", "object", "trigger", "text")[: len(self._wanted)]
+        table.find_heading(lambda cells: count_known(cells, roles) >= 2, lambda cells: sum(map(bool, cells)) >= 3)
+        if table.heading is None or table.plain.delimiter == SPACES:
+            number, first = next(((number, line) for number, line in table.sample if line.strip()), (1, ""))
+            raise InputError(
+                f"{self.name}, line {number}: found {show(first)} where a header is wanted: "
+                f"{', '.join(self._wanted)}, with tabs between."
+            )
+        is_usual = [cell.lower() for cell in table.heading[:3]] == [cell.lower() for cell in SYSTEM_HEADING]
+        is_unnamed = is_usual and not count_known(table.heading[3:], roles[3:] or ("trigger",))
+        self._columns = list(range(len(roles))) if is_unnamed or (is_usual and not is_truth) else table.columns(roles)
 
-    return rows()
+    @property
+    def notices(self) -> list[str]:
+        return self._table.notices
 
+    def rows(self) -> Iterator[tuple[int, Sequence[str]]]:
+        """Each row's line number, and its fields in the usual order."""
+        pick = picker(self._columns)
+        for number, cells in self._table.rows():
+            try:
+                yield number, pick(cells)
+            except IndexError:
+                found = f"found {plural(len(cells), 'field')} where {max(self._columns) + 1} are wanted"
+                raise InputError(f"{self.name}, line {number}: {found}: {', '.join(self._wanted)}.") from None
 
-def read_truth(path: StrPath, encoding: str | None = None) -> Iterator[EntityPair]:
-    def pair(number: int, cells: list[str]) -> EntityPair:
-        if not cells[3].strip():
-            raise InputError(f"{display_name(path)}, line {number}: the Relational Word is empty. Write --- for none.")
-        return EntityPair(cells[0], cells[2], cells[4], cells[1], cells[3], number)
-
-    return (pair(*row) for row in read_rows(path, TRUTH_HEADING, encoding))
+    def pairs(self) -> Iterator[EntityPair]:
+        for number, (first, relation, second, trigger, sentence) in self.rows():
+            if not trigger:
+                raise InputError(f"{self.name}, line {number}: the Relational Word is empty. Write --- for none.")
+            yield EntityPair(first, second, sentence, relation, trigger, number)
 
 
 def write_truth(out: IO[str], pairs: Iterable[EntityPair]) -> None:

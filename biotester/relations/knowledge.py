@@ -3,12 +3,15 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator
-from itertools import chain
+from collections.abc import Collection, Iterable, Iterator
+from itertools import chain, groupby
+from operator import itemgetter
 
 from biotester.core import progress
 from biotester.core.errors import InputError, plural, show
-from biotester.core.paths import StrPath
+from biotester.core.paths import Encoding, StrPath
+from biotester.files.dialect import SPACES
+from biotester.files.table import Table, count_known, picker
 from biotester.files.text import check_rereadable, read_lines
 
 Pair = tuple[str, str]
@@ -26,7 +29,10 @@ _NAMING = {
 _TYPING = {"type", "/type/object/type", "P31"}
 _TYPES = {"/people/person": "PER", "/organization/organization": "ORG", "/location/location": "LOC", "Q5": "PER"}
 _TYPES |= {name: name for name in ("PER", "ORG", "LOC", "MISC")}
-_HEADINGS = {("subject", middle, "object") for middle in ("relation", "predicate")} | {("head", "relation", "tail")}
+_ROLES = ("subject", "predicate", "object")
+_OTHER_DUMP = re.compile(r'\s*(?:(\[\s*$|\[?\s*\{\s*(?:"|$))|(?i:@prefix|@base|prefix \w*:|base <|<\?xml))')
+#: Wikidata's class of the pages that only list what a name may mean.
+_DISAMBIGUATION = "P31", "Q4167410"
 _N_TRIPLE = re.compile(
     r"\s*(<[^>]*>|_:\S+)\s*(<[^>]*>)\s*(<[^>]*>|_:\S*[^\s.]|\".*\"(?:@[\w-]+|\^\^<[^>]*>)?)\s*\.\s*(?:#.*)?"
 )
@@ -53,7 +59,7 @@ def _unescaped(text: str) -> str:
 
 
 class KnowledgeBase:
-    def __init__(self, path: StrPath, language: str = "en", encoding: str | None = None) -> None:
+    def __init__(self, path: StrPath, language: str = "en", encoding: Encoding = None) -> None:
         self.path = os.fspath(path)
         self._encoding = encoding
         check_rereadable(path)
@@ -63,9 +69,14 @@ class KnowledgeBase:
         if first is None:
             raise InputError(f"{self.path} holds no facts.")
         self.is_dump = _N_TRIPLE.fullmatch(first) is not None
+        if not self.is_dump and (other := _OTHER_DUMP.match(first)):
+            raise InputError(
+                f"{self.path} is {'JSON' if other[1] else 'Turtle or RDF/XML'}, but a dump must be in N-Triples. "
+                "Wikidata's is latest-truthy.nt.gz."
+            )
 
     def _lines(self) -> Iterator[tuple[int, str]]:
-        for number, line in read_lines(self.path, self._encoding):
+        for number, line in read_lines(self.path, self._encoding, streamed=True):
             if not number % _PROGRESS_LINES:
                 progress.advance(_PROGRESS_LINES, "knowledge base line")
             if line and not line.isspace():
@@ -76,19 +87,23 @@ class KnowledgeBase:
         return self._dump_triples() if self.is_dump else self._table_triples()
 
     def _table_triples(self) -> Iterator[tuple[str, str, str]]:
-        first = True
-        for number, line in self._lines():
-            cells = [cell.strip() for cell in line.split("\t")[:3]]
-            if len(cells) < 3 or not all(cells):
-                if line.startswith("#"):
-                    continue
-                found = f"found {plural(sum(map(bool, cells)), 'field')} in {show(line)}"
+        table = Table(self.path, self._encoding, max_bytes=None)
+        table.find_heading(lambda cells: count_known(cells, _ROLES) >= 3, lambda cells: len(cells) >= 3)
+        columns = table.columns(_ROLES)
+        pick, is_split = picker(columns), table.plain.delimiter != SPACES
+        for number, cells in table.rows():
+            if not number % _PROGRESS_LINES:
+                progress.advance(_PROGRESS_LINES, "knowledge base line")
+            row = pick(cells) if is_split and len(cells) > max(columns) else ()
+            if row and all(row):
+                yield row[0], NAME if row[1] in _NAMING else row[1], row[2]
+            elif not cells[0].startswith("#"):
+                line = " ".join(cells)
+                found = f"found {plural(sum(map(bool, cells)) if is_split else 1, 'field')} in {show(line)}"
                 raise InputError(
                     f"{self.path}, line {number}: {found}. Wanted are subject, relation and object, with tabs between."
+                    + table.advice(line, number)
                 )
-            if not first or tuple(map(str.lower, cells)) not in _HEADINGS:
-                yield cells[0], NAME if cells[1] in _NAMING else cells[1], cells[2]
-            first = False
 
     def _dump_triples(self) -> Iterator[tuple[str, str, str]]:
         relations: dict[str, str] = {}
@@ -114,7 +129,17 @@ class KnowledgeBase:
 
     def names(self) -> Iterator[tuple[str, str]]:
         """Each name with its entity. In a TSV, an entity's id is a name of it too."""
-        for subject, relation, value in self.triples():
+        # A dump has each entity's statements together, in any order, so its names wait until the next entity starts.
+        if self.is_dump:
+            for _, statements in groupby(self.triples(), itemgetter(0)):
+                own = [triple for triple in statements if triple[1] is NAME or triple[1:] == _DISAMBIGUATION]
+                if all(triple[1] is NAME for triple in own):
+                    yield from self._names_in(own)
+        else:
+            yield from self._names_in(self.triples())
+
+    def _names_in(self, triples: Iterable[tuple[str, str, str]]) -> Iterator[tuple[str, str]]:
+        for subject, relation, value in triples:
             if relation is NAME:
                 # A dump also names its properties and types, which are no entities.
                 if not self.is_dump or not re.match(r"P\d+$|/(?![mg]/)", subject):

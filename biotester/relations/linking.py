@@ -9,7 +9,7 @@ import numpy as np
 
 from biotester.core import progress
 from biotester.core.errors import InputError, PluginError, blame, class_name, show
-from biotester.core.paths import StrPath
+from biotester.core.paths import Encoding, StrPath
 from biotester.files.text import display_name, read_lines
 from biotester.relations.corpus import Mention, Sentence, name_key, name_keys
 
@@ -43,7 +43,7 @@ def _distinct(codes: Any) -> Any:
     return np.concatenate((codes[:1], codes[1:][codes[1:] != codes[:-1]]))
 
 
-def read_names(path: StrPath, encoding: str | None) -> Iterator[tuple[str, str]]:
+def read_names(path: StrPath, encoding: Encoding) -> Iterator[tuple[str, str]]:
     for number, line in read_lines(path, encoding):
         cells = [cell.strip() for cell in line.split("\t")]
         if len(cells) >= 2 and all(cells[:2]):

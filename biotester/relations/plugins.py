@@ -1,14 +1,13 @@
 """The plug-ins for the files of binary relations."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from biotester.core.errors import InputError, show
 from biotester.core.examples import Example, field
 from biotester.core.interfaces import Classifier, Labeler, Parser
-from biotester.core.paths import StrPath
-from biotester.files.text import display_name
-from biotester.relations.files import SYSTEM_HEADING, EntityPair, read_rows, read_truth
+from biotester.core.paths import Encoding, StrPath
+from biotester.relations.files import EntityPair, RelationFile
 
 
 class RelationParser(Parser):
@@ -23,12 +22,14 @@ class RelationParser(Parser):
         EntityPair('Ada Quill', 'Quill Labs')
     """
 
-    def __init__(self, source: StrPath, *, encoding: str | None = None) -> None:
+    def __init__(self, source: StrPath, *, encoding: Encoding = None) -> None:
         self.source = os.fspath(source)
         self._encoding = encoding
 
     def __iter__(self) -> Iterator[EntityPair]:
-        return read_truth(self.source, self._encoding)
+        file = RelationFile(self.source, self._encoding, is_truth=True)
+        yield from file.pairs()
+        self.notices = file.notices
 
 
 class RelationTrigger(Labeler):
@@ -57,9 +58,9 @@ class StoredRelations(Classifier):
 
     answers_in_order = True
 
-    def __init__(self, path: StrPath, *, encoding: str | None = None) -> None:
-        self._name = display_name(path)
-        self._rows = read_rows(path, SYSTEM_HEADING, encoding)
+    def __init__(self, path: StrPath, *, encoding: Encoding = None) -> None:
+        self._file = RelationFile(path, encoding)
+        self._name, self._rows = self._file.name, self._file.rows()
 
     def discrete_value(self, example: Example) -> str:
         row = next(self._rows, None)
@@ -73,10 +74,10 @@ class StoredRelations(Classifier):
     def notices(self) -> list[str]:  # type: ignore[override]
         if row := next(self._rows, None):
             raise InputError(f"{self._name}, line {row[0]}: there are more rows than the test file has pairs.")
-        return []
+        return self._file.notices
 
 
-def relation_in(row: tuple[int, list[str]], pair: EntityPair, system_name: str, truth_name: str) -> str:
+def relation_in(row: tuple[int, Sequence[str]], pair: EntityPair, system_name: str, truth_name: str) -> str:
     number, cells = row
     if (cells[0], cells[2]) not in ((pair.entity1, pair.entity2), (pair.entity2, pair.entity1)):
         raise InputError(

@@ -1,6 +1,7 @@
 """The rule of binary relations: an extraction is correct if it contains the trigger."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -50,9 +51,9 @@ class RelationRules(Rules[EntityPair, str, str]):
         return _one_field(answer)
 
     def check_gold(self, answer: Example) -> str:
-        if not self.check_prediction(answer).strip():
+        if not self.check_prediction(answer):
             raise InputError("the trigger is empty. Give the relation's words, or --- for none.")
-        return str(answer)
+        return _one_field(answer)
 
     def count(self, example: EntityPair, predicted: str, gold: str, unit: Unit) -> None:
         is_gold, is_predicted = gold != NO_RELATION, predicted != NO_RELATION
@@ -72,7 +73,8 @@ class RelationRules(Rules[EntityPair, str, str]):
 
 
 def _one_field(text: str) -> str:
-    return re.sub("[\t\r\n]", " ", text)
+    """As a file would give it."""
+    return unicodedata.normalize("NFC", re.sub("[\t\r\n]", " ", text).strip())
 
 
 def _has_word(text: str, word: str) -> bool:

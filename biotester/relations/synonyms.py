@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from biotester.core.errors import InputError, show
-from biotester.core.paths import StrPath
+from biotester.core.paths import Encoding, StrPath
 from biotester.files.text import display_name, read_lines
 from biotester.relations.knowledge import NAME, KnowledgeBase
 from biotester.relations.wordnet import WordNet
@@ -32,7 +32,7 @@ _FUNCTION_WORDS = {
 }
 
 
-def read_synonyms(path: StrPath, encoding: str | None = None) -> dict[str, list[str]]:
+def read_synonyms(path: StrPath, encoding: Encoding = None) -> dict[str, list[str]]:
     synonyms: dict[str, list[str]] = {}
     for number, line in read_lines(path, encoding):
         relation, *words = (cell.strip() for cell in line.split("\t"))
@@ -56,7 +56,7 @@ def _phrase_of(relation: str) -> str:
     return " ".join(word for word in words if word != "s")
 
 
-def _seeds(source: StrPath, language: str, encoding: str | None) -> dict[str, list[str]]:
+def _seeds(source: StrPath, language: str, encoding: Encoding) -> dict[str, list[str]]:
     """The phrases to start from for each relation of a knowledge base, or of a list with one relation a line."""
     first = next((line for _, line in read_lines(source, encoding) if line.strip() and not line.startswith("#")), "")
     base = KnowledgeBase(source, language, encoding)
@@ -96,7 +96,7 @@ def relation_synonyms(
     senses: int | None = None,
     hyponyms: bool = False,
     language: str = "en",
-    encoding: str | None = None,
+    encoding: Encoding = None,
 ) -> dict[str, list[str]]:
     """For each relation in a knowledge base or a list: its own name, then its WordNet synonyms.
 

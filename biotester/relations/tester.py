@@ -10,8 +10,7 @@ from biotester.core.options import Given
 from biotester.core.paths import Encoding, StrPath
 from biotester.core.result import Result
 from biotester.core.scorer import Scorer
-from biotester.files.text import display_name
-from biotester.relations.files import SYSTEM_HEADING, EntityPair, read_rows, read_truth
+from biotester.relations.files import EntityPair, RelationFile
 from biotester.relations.plugins import relation_in
 from biotester.relations.rules import RelationRules
 from biotester.running.tester import Tester
@@ -51,18 +50,20 @@ def score_relations(
         >>> result.to_dict()["overall"]["gold"]
         3
     """
-    scorer, answers = Scorer(RelationRules.from_options(**options), keep=keep), _answers(truth, system, encoding)
+    scorer = Scorer(RelationRules.from_options(**options), keep=keep)
+    files = RelationFile(truth, encoding, is_truth=True), RelationFile(system, encoding)
+    answers = _answers(*files)
     while True:
         before = scorer.collected.tallies["units"]
         scorer.count(islice(answers, _PROGRESS_ROWS))
         if scorer.collected.tallies["units"] == before:
+            scorer.collected.remarks += [notice for file in files for notice in file.notices]
             return scorer.result()
         progress.advance(scorer.collected.tallies["units"] - before, "row")
 
 
-def _answers(truth: StrPath, system: StrPath, encoding: Encoding) -> Iterator[tuple[EntityPair, str, str]]:
-    truth_name, system_name = display_name(truth), display_name(system)
-    rows = zip_longest(read_truth(truth, encoding), read_rows(system, SYSTEM_HEADING, encoding))
+def _answers(truth: RelationFile, system: RelationFile) -> Iterator[tuple[EntityPair, str, str]]:
+    truth_name, system_name, rows = truth.name, system.name, zip_longest(truth.pairs(), system.rows())
     count = 0
     for count, (pair, row) in enumerate(rows, 1):
         if pair is None or row is None:

@@ -11,11 +11,12 @@ from biotester.core.arrays import Array
 from biotester.core.counts import UNLABELLED, Counts, Scores
 from biotester.core.errors import InputError, PluginError
 from biotester.core.result import Result
-from biotester.core.units import Key, UnitCounts
+from biotester.core.units import Key, Steps, UnitCounts
 
 MAX_RESAMPLES = 1_000_000
 _WEIGHTS_AT_ONCE = 2 << 20
 _SMALL_MATRIX = 4 << 20
+_ROUNDING = 1e-9
 #: Dense, or one of SciPy's sparse ones.
 Matrix: TypeAlias = Any
 
@@ -42,9 +43,13 @@ class Matrices:
         self.size = units_of(results[0]).size
         self._results = results
         columns = [list(units_of(result).columns()) for result in results]
+        steps = [dict(units_of(result).steps()) for result in results]
         if pairing is not None:
             columns[-1] = [(key, pairing[units], values) for key, units, values in columns[-1]]
+            steps[-1] = {key: own._replace(units=pairing[own.units]) for key, own in steps[-1].items()}
+        lengths = {key: column.length for own in steps for key, column in own.items()}
         shapes = {key: values.shape[1:] for own in columns for key, _, values in own}
+        shapes |= {key: (length,) for key, length in lengths.items()}
         #: label -> each of its counts: the name, the first column and the shape
         self._layout: dict[str, list[tuple[str, int, tuple[int, ...]]]] = {}
         starts: dict[Key, int] = {}
@@ -54,9 +59,13 @@ class Matrices:
             self._layout.setdefault(label, []).append((name, self.width, shape))
             self.width += math.prod(shape)
         self._has_vectors = any(shapes.values())
+        #: The columns that hold changes, whose running sum is the count.
+        self._stepped = [slice(starts[key], starts[key] + length) for key, length in lengths.items()]
         filled = max(sum(values.size for _, _, values in own) for own in columns)
-        dense = self.size * self.width <= max(_SMALL_MATRIX, 12 * filled)
-        self.matrices = [self._dense(own, starts) if dense else self._sparse(own, starts) for own in columns]
+        if not lengths and self.size * self.width <= max(_SMALL_MATRIX, 12 * filled):
+            self.matrices = [self._dense(own, starts) for own in columns]
+        else:
+            self.matrices = [self._sparse(*own, starts) for own in zip(columns, steps, strict=True)]
 
     def _dense(self, columns: list[tuple[Key, Array, Array]], starts: dict[Key, int]) -> Matrix:
         matrix = np.zeros((self.size, self.width))
@@ -65,23 +74,31 @@ class Matrices:
             matrix[units, starts[key] : starts[key] + width] = values.reshape(len(units), width)
         return matrix
 
-    def _sparse(self, columns: list[tuple[Key, Array, Array]], starts: dict[Key, int]) -> Matrix:
+    def _sparse(
+        self, columns: list[tuple[Key, Array, Array]], steps: dict[Key, Steps], starts: dict[Key, int]
+    ) -> Matrix:
         from scipy.sparse import csr_array
 
-        parts: list[tuple[Array, Array, Array]] = [(np.empty(0), np.empty(0, int), np.empty(0, int))]
+        parts: list[tuple[Array, Array, Array]] = [(np.empty(0), np.empty(0, np.int32), np.empty(0, np.int32))]
         for key, units, values in columns:
             width = math.prod(values.shape[1:])
             parts.append((values.ravel(), units.repeat(width), np.tile(np.arange(width) + starts[key], len(units))))
-        data, rows, places = map(np.concatenate, zip(*parts, strict=True))
+        parts += [(own.changes, own.units, own.places + starts[key]) for key, own in steps.items()]
+        data, rows, places = (np.concatenate(part, dtype=part[0].dtype) for part in zip(*parts, strict=True))
         return csr_array((data, (rows, places)), shape=(self.size, self.width))
 
     def scores(self, index: int, sums: Array) -> Scores | None:
         """A result's scores for one row of summed columns; None if a user's own formula has no value there."""
-        values, counts = sums.tolist(), Counts()
+        if self._stepped:
+            sums = sums.copy()
+            for columns in self._stepped:
+                running = np.cumsum(sums[columns])
+                sums[columns] = np.where(abs(running) < _ROUNDING, 0, running)
+        values, counts = [] if self._has_vectors else sums.tolist(), Counts()
         for label, layout in self._layout.items():
             if self._has_vectors:
                 row = {
-                    n: sums[at : at + math.prod(shape)].reshape(shape) if shape else values[at]
+                    n: sums[at : at + math.prod(shape)].reshape(shape) if shape else float(sums[at])
                     for n, at, shape in layout
                 }
                 is_present = any(np.any(count) for count in row.values())
@@ -123,7 +140,7 @@ class Matrices:
             bits = np.unpackbits(rng.integers(256, size=(count, (size + 7) // 8), dtype=np.uint8), axis=1, count=size)
             moved = bits.astype(np.float64) @ change
             # Rounding must not leave a trace of a count that has moved away whole.
-            sides = (np.where(abs(sums) < 1e-9, 0, sums) for sums in (totals[0] + moved, totals[1] - moved))
+            sides = (np.where(abs(sums) < _ROUNDING, 0, sums) for sums in (totals[0] + moved, totals[1] - moved))
             yield from zip(*sides, strict=True)
 
 

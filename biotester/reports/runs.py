@@ -7,6 +7,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from biotester.core.arrays import Array
 from biotester.core.counts import Json, Scores, plain_count
 from biotester.core.errors import BiotesterError, InputError
 from biotester.core.misses import Miss
@@ -15,7 +16,7 @@ from biotester.core.paths import StrPath, atomic_bytes
 from biotester.core.redaction import is_hidden
 from biotester.core.result import Result
 from biotester.core.rules import AnyRules, Rules
-from biotester.core.units import UnitCounts
+from biotester.core.units import Steps, UnitCounts
 from biotester.core.values import as_json
 from biotester.core.version import __version__
 from biotester.reports import format_1
@@ -28,6 +29,7 @@ FORMAT, VERSION = "biotester-run", 2
 MAX_RUN_BYTES = 8 << 30
 MAX_UNITS = 100_000_000
 MAX_JSON_BYTES = 1 << 30
+_STEP = np.dtype([("units", "<i4"), ("places", "<i4"), ("changes", "<f8")])
 
 
 def save_run(result: Result, path: StrPath, *, keep_errors: bool = False) -> None:
@@ -46,7 +48,7 @@ def save_run(result: Result, path: StrPath, *, keep_errors: bool = False) -> Non
         raise InputError(
             f"a {type(result).__name__} has scores of its own, which a file cannot hold. Compare it in Python."
         )
-    columns = list(units.columns())
+    columns, steps = list(units.columns()), dict(units.steps())
     header = {
         "format": FORMAT,
         "version": VERSION,
@@ -65,6 +67,7 @@ def save_run(result: Result, path: StrPath, *, keep_errors: bool = False) -> Non
         "remarks": result.remarks,
         "records": result.records,
         "columns": [[*key, list(values.shape)] for key, _, values in columns],
+        "steps": [[*key, own.length, len(own.units)] for key, own in steps.items()],
     }
     members = {
         "run.json": _encoded(header),
@@ -72,6 +75,8 @@ def save_run(result: Result, path: StrPath, *, keep_errors: bool = False) -> Non
         "units.bin": b"".join(indices.astype("<i8").tobytes() for _, indices, _ in columns),
         "values.bin": b"".join(values.astype("<f8").tobytes() for _, _, values in columns),
     }
+    if steps:
+        members["steps.bin"] = b"".join(np.rec.fromarrays(own[1:], _STEP).tobytes() for own in steps.values())
     if units.digests is not None:
         members["gold.bin"] = bytes(units.digests)
     if keep_errors:
@@ -198,12 +203,24 @@ def _units(header: Scores, archive: zipfile.ZipFile) -> UnitCounts:
         if where.size and not (0 <= where.min() <= where.max() < size and np.isfinite(column).all()):
             raise ValueError("a count is out of range")
         units.put(label, name, where, column.reshape(shape))
+    if "steps.bin" in members:
+        _put_steps(units, header, np.frombuffer(archive.read("steps.bin"), _STEP))
     units.restore(size, archive.read("gold.bin") if "gold.bin" in members else None, header["gold"])
     if "units.json" in members:
         described = json.loads(archive.read("units.json"))
         units.ids = {int(unit): name for unit, name in described["ids"].items()}
         units.attributes = {int(unit): values for unit, values in described["attributes"].items()}
     return units
+
+
+def _put_steps(units: UnitCounts, header: Scores, entries: Array) -> None:
+    parts = np.split(entries, np.cumsum([count for *_, count in header["steps"]]))
+    for (label, name, length, count), own in zip(header["steps"], parts[:-1], strict=True):
+        is_within = (own["units"] >= 0) & (own["units"] < header["units"]) & (own["places"] >= 0)
+        is_sound = np.all(is_within & (own["places"] < length) & np.isfinite(own["changes"]))
+        if not is_sound or len(own) != count or length != len(header["counts"][label][name]):
+            raise ValueError("a count is out of range")
+        units.put_steps((label, name), Steps(length, own["units"], own["places"], own["changes"]))
 
 
 def _check_scores(result: Result, header: Scores, path: StrPath) -> None:

@@ -85,6 +85,10 @@ def shortfalls(result: Result, marks: Mapping[str, float]) -> list[str]:
             raise InputError(f"a lower {name} is better, so --fail-under cannot judge it.")
         if metric.kind == "rate" and (value or 0) <= 1 < mark:
             raise InputError(f"{name} is a fraction, so it cannot reach {mark:g}. Write {name}={mark / 100:g}.")
-        if value is None or value < mark:
+        if all(
+            score.value is None for score in scores.values() if score.path[0] == "overall" and score.metric.is_score
+        ):
+            found.append(f"nothing was scored, so {name} reaches no mark")
+        elif value is None or value < mark:
             found.append(f"{name} is {'undefined' if value is None else value}, below the mark of {mark:g}")
     return found

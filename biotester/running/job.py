@@ -2,6 +2,7 @@
 
 import codecs
 import inspect
+import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -10,7 +11,8 @@ from biotester.core.errors import InputError, PluginError, blame, class_name, de
 from biotester.core.options import options_of
 from biotester.core.paths import Encoding
 from biotester.core.result import Result
-from biotester.files.text import check_encoding, check_rereadable
+from biotester.files.encodings import covers, encoding_of, encodings_in
+from biotester.files.text import check_rereadable
 from biotester.running import adapter, loading, registry
 from biotester.running.tester import Tester
 
@@ -58,23 +60,34 @@ class Job:
     def build(self) -> Tester:
         """The tester with its three plug-ins. Every name is found before any slow model is built."""
         _check_options(registry.find_tester(self.tester), self.options)
-        check_encoding(self.encoding)
-        charset = [f"-Dfile.encoding={codecs.lookup(self.encoding).name}"] if self.encoding else []
-        reader = loading.find(self.parser, self.classpath, [*self.jvm_options, *charset])
+        charset = encoding_of(self.testfile, self.encoding)
+        charset_flags = [f"-Dfile.encoding={codecs.lookup(charset).name}"] if charset else []
+        reader = loading.find(self.parser, self.classpath, [*self.jvm_options, *charset_flags])
         guesser = loading.find(self.classifier, self.classpath, self.jvm_options)
         oracle = loading.find(self.labeler, self.classpath, self.jvm_options)
-        reading = {"encoding": self.encoding} if self.encoding and not getattr(reader, "is_java", False) else {}
-        if reading and not loading.accepts(reader, "encoding"):
-            raise InputError(f"--encoding cannot reach {self.parser}, whose constructor has no `encoding` argument.")
         # A ready parser has its file already.
         source = [] if loading.is_ready(reader) else [self.testfile]
-        parser = loading.build(self.parser, reader, [*source, *self.parser_args], reading)
-        labeler = loading.build(self.labeler, oracle, self.labeler_args)
-        classifier = loading.build(self.classifier, guesser, self.classifier_args)
+        parser = self._built(self.parser, reader, [*source, *self.parser_args], encodings_in(self.encoding).get(""))
+        labeler = self._built(self.labeler, oracle, self.labeler_args)
+        classifier = self._built(self.classifier, guesser, self.classifier_args)
         tester = self.tester_of(classifier, labeler, parser)
         tester.keep = details(self.keep) | getattr(tester, "keep", frozenset())
         tester.source = self.testfile if source else ""
         return tester
+
+    def _built(self, name: str, target: loading.Loaded, args: Sequence[str], usual: str | None = None) -> object:
+        """A plug-in is told the encodings of the files that it is given. `usual` is that of the others."""
+        files = [arg for arg in args if isinstance(arg, str | os.PathLike)]
+        named = encodings_in(self.encoding)
+        own = {path: named[path] for path in named if path and any(covers(file, path) for file in files)}
+        if getattr(target, "is_java", False) or not (own or usual):
+            return loading.build(name, target, args)
+        if not loading.accepts(target, "encoding"):
+            raise InputError(f"--encoding cannot reach {name}, whose constructor has no `encoding` argument.")
+        # A user's plug-in with one file expects a name, to pass to open().
+        is_simple = not own or (len(files) == 1 and all(covers(path, files[0]) for path in own))
+        encoding = next(iter(own.values()), usual) if is_simple else own | ({"": usual} if usual else {})
+        return loading.build(name, target, args, {"encoding": encoding})
 
     def tester_of(self, *plugins: object) -> Tester:
         """The tester, with these plug-ins."""

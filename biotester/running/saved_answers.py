@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from biotester.core.errors import InputError, show
 from biotester.core.interfaces import Classifier
-from biotester.core.paths import StrPath
+from biotester.core.paths import Encoding, StrPath
 from biotester.files.jsonfiles import read_json_lines
 
 
@@ -14,6 +14,7 @@ class SavedAnswers(Classifier):
 
     Args:
         path: JSON Lines, as `--save-predictions` writes for an evaluation of your own.
+        encoding: Its encoding, if it is not UTF-8.
 
     Examples:
         >>> _ = Path("answers.jsonl").write_text('{"predicted": "spam"}')
@@ -23,9 +24,9 @@ class SavedAnswers(Classifier):
 
     answers_in_order = True
 
-    def __init__(self, path: StrPath) -> None:
+    def __init__(self, path: StrPath, *, encoding: Encoding = None) -> None:
         self._path = path
-        self._lines = read_json_lines(path)
+        self._lines = read_json_lines(path, encoding, streamed=True)
 
     def classify_batch(self, examples: Sequence[object]) -> list[object]:
         answers = []

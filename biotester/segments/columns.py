@@ -3,7 +3,7 @@
 Plain rows are handled in bulk. Any other line goes to `ColumnFile.read`, which holds the rules.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -20,10 +20,11 @@ _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Rows(NamedTuple):
-    """Tokens and sentence breaks: the line, a hash of the word and the last two tags (or the last, twice)."""
+    """Tokens and sentence breaks: the line, hashes of the word and of other columns, and the tags of each side."""
 
     lines: Array
     word_keys: Array
+    other_keys: Array
     gold: Array
     predicted: Array
 
@@ -50,10 +51,15 @@ def _keys(block: bytes, starts: Array, ends: Array) -> Array:
 
 
 class ColumnReader:
-    def __init__(self, file: ColumnFile, tagset: TagSet, *, hash_words: bool = False) -> None:
+    def __init__(
+        self, file: ColumnFile, tagset: TagSet, *, hash_words: bool = False, hashed_columns: Sequence[int] = ()
+    ) -> None:
         self.file = file
         self.tagset = tagset
-        self.hash_words = hash_words
+        self._hashed_word = [file.word_column] if hash_words and file.word_column is not None else []
+        self._hashed_columns = hashed_columns
+        #: What the last block left: whether it ended with a token, and the sentence column's last value.
+        self._after_token, self._sentence = False, ""
         #: The blocks behind the rows last given out, each with its first line number.
         self._text: list[tuple[int, bytes]] = []
         self._slot_keys = np.zeros(1 << 16, np.uint64)
@@ -62,8 +68,8 @@ class ColumnReader:
     def __iter__(self) -> Iterator[Rows]:
         """Runs of whole sentences, each followed by one break."""
         pending: list[Rows] = []
-        number = 1
-        for block in self.file.blocks:
+        number = self.file.table.first_line
+        for block in self.file.table.blocks():
             self._text.append((number, block))
             rows, line_count = self._parse(block, number)
             number += line_count
@@ -90,9 +96,9 @@ class ColumnReader:
         first = self._text[0][0]
         lines = b"".join(block for _, block in self._text).decode(errors="replace").split("\n")
         numbered = zip(rows.lines.tolist(), rows.gold.tolist(), strict=True)
-        if not self.file.has_words:
+        if (column := self.file.word_column) is None:
             return [str(number) if tag else "" for number, tag in numbered]
-        return [self.file.split(lines[number - first])[0] if tag else "" for number, tag in numbered]
+        return ["".join(self.file.split(lines[n - first])[column : column + 1]) if tag else "" for n, tag in numbered]
 
     def _parse(self, block: bytes, first_line: int) -> tuple[Rows, int]:
         file = self.file
@@ -105,49 +111,83 @@ class ColumnReader:
             data, marks, line_marks = _find_marks(text, delimiter)
         text += bytes(8)
         # marks[0] is -1, so a cell always lies between two marks.
-        ends = marks.take(line_marks[1:])
-        starts = marks.take(line_marks[:-1]) + 1
-        plain = np.diff(line_marks) == file.width
-        last = marks.take(line_marks[1:] - 1) + 1
-        predicted = gold = self._tag_ids(text, last, ends)
-        if file.tag_count == 2:
-            before = np.maximum(marks.take(np.maximum(line_marks[1:] - 2, 0)) + 1, starts)
-            gold = self._tag_ids(text, before, np.maximum(last - 1, before))
-        word_keys = np.zeros(len(ends), np.uint8)
-        if self.hash_words:
-            word_keys = _keys(text, starts, marks.take(line_marks[:-1] + 1))
-        blank = starts == ends
-        plain &= (gold > 0) & (predicted > 0)
+        firsts, lasts = line_marks[:-1], line_marks[1:]
+        starts, ends = marks.take(firsts) + 1, marks.take(lasts)
+
+        def cell(column: int) -> tuple[Array, Array]:
+            """In a row that is too short, its last cell."""
+            before = np.minimum(firsts + column, lasts - 1)
+            return marks.take(before) + 1, marks.take(before + 1)
+
+        def keys_of(columns: Sequence[int]) -> Array:
+            keys: Array = np.zeros(len(ends), np.uint64 if columns else np.uint8)
+            for column in columns:
+                keys = keys * _MIXER + _keys(text, *cell(column))
+            return keys
+
+        tags = [self._tag_ids(text, *cell(column)) for column in file.tag_columns]
+        gold, predicted, blank = tags[0], tags[-1], starts == ends
+        plain = (lasts - firsts == file.width) & (gold > 0) & (predicted > 0)
         initials = data.take(starts)
-        # -X- and -DOCSTART- rows, and comments whose last words pass for labels.
-        plain[initials == ord("#" if self.tagset.raw else " ")] = False
-        dashed = np.flatnonzero(initials == ord("-"))
-        plain[dashed[np.isin(data[starts[dashed] + 1], list(b"XD"))]] = False
+        # Comments and CoNLL-U's ranges may pass for rows where any label will do.
+        plain[initials == ord(" " if self.tagset.tag_test() else "#")] = False
+        if file.columns.is_counted and not self.tagset.tag_test():
+            plain[np.isin(data.take(cell(file.tag_columns[0])[0]), list(b"_-"))] = False
+        word_starts = cell(file.word_column)[0] if file.word_column else starts
+        dashed = np.flatnonzero((data.take(word_starts) if file.word_column else initials) == ord("-"))
+        plain[dashed[np.isin(data[word_starts[dashed] + 1], list(b"XD"))]] = False
         if delimiter == b" " and b"\t" in text:
             plain[np.searchsorted(ends, np.flatnonzero(data == 9))] = False
-        if 0 <= file.heading_line - first_line < len(plain):
-            plain[file.heading_line - first_line] = False
         gold[blank] = predicted[blank] = BREAK
-        rows = Rows(np.arange(first_line, first_line + len(ends)), word_keys, gold, predicted)
+        numbers = np.arange(first_line, first_line + len(ends))
+        rows = Rows(numbers, keys_of(self._hashed_word), keys_of(self._hashed_columns), gold, predicted)
         odd = np.flatnonzero(~(plain | blank))
-        return (self._settle(rows, odd, block) if odd.size else rows), len(ends)
+        kept = self._settle(rows, odd, block) if odd.size else slice(None)
+        rows = rows.where(kept)
+        if len(rows.gold):
+            self._after_token = rows.gold[-1] != BREAK
+        if file.sentence_column is not None:
+            bounds = [side[kept] for side in cell(file.sentence_column)]
+            rows = self._with_breaks(rows, text, *bounds)
+        return rows, len(ends)
 
-    def _settle(self, rows: Rows, odd: Array, block: bytes) -> Rows:
+    def _with_breaks(self, rows: Rows, text: bytes, starts: Array, ends: Array) -> Rows:
+        """A sentence starts where its column changes. An empty cell repeats the one above."""
+        filled = np.flatnonzero((ends > starts) & (rows.gold != BREAK))
+        keys, breaks = _keys(text, starts[filled], ends[filled]), []
+        is_new = np.concatenate(([True], keys[1:] != keys[:-1]))[: len(keys)]
+        for row in filled[is_new].tolist():
+            value = text[starts[row] : ends[row]].decode(errors="replace").strip(" ")
+            if value and value != self._sentence:
+                self._sentence = value
+                breaks.append(row)
+        lines = np.insert(rows.lines, breaks, rows.lines[breaks])
+        return Rows(lines, *(np.insert(column, breaks, BREAK) for column in rows[1:]))
+
+    def _settle(self, rows: Rows, odd: Array, block: bytes) -> Array:
+        """Reads the lines that are not plain, and gives the indices of those that are not skipped."""
         lines = block.split(b"\n")
         kept = np.ones(len(rows.lines), bool)
+        after_token = self._after_token
         for index in odd.tolist():
+            if index and kept[index - 1]:
+                after_token = rows.gold[index - 1] != BREAK
             line, number = lines[index].decode(errors="surrogateescape"), int(rows.lines[index])
-            cells = self.file.read(line, number)
+            cells = self.file.read(line, number, after_token)
             if isinstance(cells, Line):
                 rows.gold[index] = rows.predicted[index] = BREAK
                 kept[index] = cells is Line.BREAK
                 continue
             try:
-                rows.gold[index] = self._tag_id(cells[-self.file.tag_count])
-                rows.predicted[index] = self._tag_id(cells[-1])
+                rows.gold[index] = self._tag_id(cells[self.file.tag_columns[0]])
+                rows.predicted[index] = self._tag_id(cells[self.file.tag_columns[-1]])
             except InputError as error:
-                raise self.file.error(number, f"{error}. {self.file.advice(line, number)}".rstrip(". ")) from None
-        return rows if kept.all() else rows.where(kept)
+                # What the line itself shows is a likelier cause than what its one cell does.
+                advice = self.file.advice(line, number)
+                raise self.file.error(
+                    number, f"{str(error).partition(':')[0]}. {advice}" if advice else str(error)
+                ) from None
+        return np.flatnonzero(kept)
 
     def _tag_id(self, tag: str) -> int:
         if any("\udc80" <= character <= "\udcff" for character in tag):

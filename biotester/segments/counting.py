@@ -14,6 +14,10 @@ from biotester.segments.block import L, TagBlock
 from biotester.segments.matching import Pairing
 from biotester.segments.schemes import Segments, decode, decode_as_lbj
 from biotester.segments.tags import BEGIN, BREAK, END, INSIDE, LAST, NULL_LABEL, Labels, TagSet
+from biotester.segments.types import TypeFilter
+
+#: With a type after it, the tally of the blocks that had it before any was renamed or left out.
+TYPE_TALLY = "type "
 
 
 def _add(collector: Collector, block: TagBlock[L], label: str, name: str, rows: Array) -> None:
@@ -140,6 +144,15 @@ def tally_ill_formed(collector: Collector, side: str, tags: Array, segments: Seg
             unclosed = int(np.count_nonzero(prefix_of.take(tags.take(segments.ends - 1)) <= INSIDE))
         collector.tally("end tags", len(segments.starts) - unclosed)
         collector.tally(f"{side} unclosed", unclosed)
+
+
+def filtered(collector: Collector, segments: Segments, tagset: TagSet, types: TypeFilter) -> Segments:
+    new_types = np.zeros(len(tagset.types), np.int32)
+    for old in np.flatnonzero(np.bincount(segments.types)).tolist():
+        collector.tally(TYPE_TALLY + tagset.types[old])
+        name = types(tagset.types[old])
+        new_types[old] = 0 if name is None else tagset.type_id(name)
+    return segments.retyped(new_types)
 
 
 def unlike_lbj(block: TagBlock[TagSet]) -> int:

@@ -13,6 +13,7 @@ from biotester.segments.matching import Pairing
 from biotester.segments.schemes import Segments, decode
 from biotester.segments.segment import Segment, checked_segments
 from biotester.segments.tags import TagSet
+from biotester.segments.types import TypeFilter
 
 
 class Overrides(NamedTuple):
@@ -21,12 +22,13 @@ class Overrides(NamedTuple):
     author: object
     induce: Callable[[list[str]], Iterable[tuple[int, int, str]]] | None
     match: Callable[[Segment, Segment], bool]
+    types: TypeFilter
 
     def pairing(self, block: TagBlock[TagSet]) -> Pairing:
         gold: list[Segment] = []
         predicted: list[Segment] = []
         pairs: list[tuple[int, int, bool]] = []
-        sides = [self._by_sentence(block, tags) for tags in (block.gold, block.predicted)]
+        sides = [map(self._filtered, self._by_sentence(block, tags)) for tags in (block.gold, block.predicted)]
         for start, ours, theirs in zip(block.starts.tolist(), *sides, strict=True):
             try:
                 matched = _largest_matching(ours, theirs, self.match)
@@ -42,6 +44,11 @@ class Overrides(NamedTuple):
         return Pairing(
             _as_arrays(gold, block.labels), _as_arrays(predicted, block.labels), in_gold, in_predicted, agree > 0
         )
+
+    def _filtered(self, segments: list[Segment]) -> list[Segment]:
+        if not self.types:
+            return segments
+        return sorted({Segment(start, end, name) for start, end, kind in segments if (name := self.types(kind))})
 
     def _by_sentence(self, block: TagBlock[TagSet], tags: Array) -> list[list[Segment]]:
         starts, tagset = block.starts.tolist(), block.labels

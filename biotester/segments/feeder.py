@@ -1,6 +1,6 @@
 """Feeding the two testers of tags: sentences go to the plug-ins, and their answers come back as arrays."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import cast
 
 import numpy as np
@@ -15,6 +15,7 @@ from biotester.running.feeder import READ, Feeder
 from biotester.segments.block import TagBlock, numbered_place
 from biotester.segments.counting import unlike_lbj
 from biotester.segments.custom import Overrides
+from biotester.segments.plugins import CoNLLParser
 from biotester.segments.rules import SegmentRules
 from biotester.segments.sentences import groups_of, sentences_of
 from biotester.segments.tagging import tagged_blocks
@@ -27,6 +28,7 @@ class LabelFeeder(Feeder):
     _whole_sentences = False
 
     def units(self) -> Iterator[Sequence[Example]]:
+        self._tell_parser(None)
         return groups_of(self.parser, self._takes_tokens())
 
     def batches(self) -> Iterator[Batch]:
@@ -54,6 +56,10 @@ class LabelFeeder(Feeder):
 
     def skip(self, batch: Batch) -> None:
         super().skip(Batch(batch.start, (token for sentence in batch.units for token in sentence)))
+
+    def _tell_parser(self, is_tag: Callable[[str], bool] | None) -> None:
+        if isinstance(self.parser, CoNLLParser):
+            self.parser.is_tag = is_tag
 
     def _takes_tokens(self) -> bool:
         """If so, a sentence from the parser is a run of examples rather than one."""
@@ -103,6 +109,7 @@ class SegmentFeeder(LabelFeeder):
     overrides: Overrides | None = None
 
     def units(self) -> Iterator[Sequence[Example]]:
+        self._tell_parser(self._labels().tag_test())
         return sentences_of(self.parser)
 
     def _labels(self) -> TagSet:
@@ -115,6 +122,6 @@ class SegmentFeeder(LabelFeeder):
         collector.tally("sentences from a parser", len(block.gold) - block.tokens)
         if self.overrides:
             block.pairing = self.overrides.pairing(block)
-        elif block.labels.scheme == "lenient" and not block.labels.raw:
+        elif block.labels.scheme == "lenient" and not block.labels.raw and not block.labels.suffix:
             collector.tally("unlike lbj", unlike_lbj(block))
         return block

@@ -1,24 +1,24 @@
-"""The rules of a column file: how a line splits, and which lines are no tokens."""
+"""The rules of a column file: which lines are tokens, and what is wrong with one that cannot be read."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Mapping, Sequence
 from enum import Enum
-from itertools import chain, islice
+from itertools import groupby
 
 from biotester.core.errors import InputError, plural, show
-from biotester.core.paths import StrPath
-from biotester.files.text import ENCODING_HINT, display_name, read_blocks
-from biotester.segments.tags import is_tag
+from biotester.core.paths import Encoding, StrPath
+from biotester.files.dialect import SPACES
+from biotester.files.encodings import advice_for
+from biotester.files.table import Cells, Table, count_known
+from biotester.segments.choosing import RANGE_ID, SIDES, Column, Columns
+from biotester.segments.other_formats import refuse_by_content, refuse_by_name
+from biotester.segments.tags import is_tag as is_usual_tag
 
 DOCSTART = "-DOCSTART-"
 MAX_SENTENCE_TOKENS = 10_000_000
-_SAMPLE_ROWS = 200
-_WORD_HEADINGS = {"word", "words", "token", "tokens", "form", "text"}
-_TAG_HEADING = re.compile(
-    r"(gold|true|truth|pred|predicted|prediction|guess|system|ner|chunk|label|tag|[ _-])+s?", re.I
-)
+_ROLES = ("word", "sentence", "part of speech", "tags", *SIDES)
 _METADATA = re.compile(r"# *[\w.:-]+( id)? *= ")
+_CONLLU_COLUMNS = re.compile(r"# *global\.columns *= *(.*)")
 # conlleval.pl takes its delimiter as a regular expression, and these are the ones in use.
 _DELIMITER_SPELLINGS = {r"\t": "\t", r"\|": "|", r"\s": None, r"\s+": None, " +": None}
 
@@ -30,118 +30,181 @@ class Line(Enum):
     SKIPPED = "skipped"
 
 
+def spelt_out(delimiter: str | None) -> str | None:
+    if delimiter is not None and (not delimiter or "\n" in delimiter):
+        raise InputError(f"{show(delimiter)} cannot be the delimiter. Give the text between two columns.")
+    return _DELIMITER_SPELLINGS.get(delimiter or "", delimiter)
+
+
 class ColumnFile:
-    """A column file whose last `tag_count` columns are tags. Its first rows decide the delimiter and the width."""
+    """A table with a token on each row. `is_tag` is None if any label may be one. `choose` must be called next."""
 
     def __init__(
         self,
         path: StrPath,
-        tag_count: int,
+        is_tag: Callable[[str], bool] | None,
         *,
         delimiter: str | None = None,
-        encoding: str | None = None,
-        prefixed: bool | None = None,
+        encoding: Encoding = None,
+        named: Sequence[Column | None] = (),
     ) -> None:
-        """`prefixed` says whether the labels are segment tags, if that is known."""
-        if delimiter is not None and (not delimiter or "\n" in delimiter):
-            raise InputError(f"{show(delimiter)} cannot be the delimiter. Give the text between two columns.")
-        self.name = display_name(path)
-        self.tag_count = tag_count
+        """`named` are the columns that will be chosen, for a line that holds such a name is the heading."""
+        refuse_by_name(path)
+        self._given = spelt_out(delimiter)
+        self.table = table = Table(
+            path, encoding, delimiter=self._given, is_content=_is_content, lone_cr=True, max_bytes=None
+        )
+        refuse_by_content(table)
+        self.name, self.delimiter, self.split = table.name, table.plain.delimiter, table.plain.split
         #: conlleval.pl counts -DOCSTART- rows as tokens.
         self.docstart_is_token = False
-        self._given = _DELIMITER_SPELLINGS.get(delimiter or "", delimiter)
+        self.has_docstart = any(DOCSTART in line for _, line in table.sample)
         self._skipped: dict[str, list[int]] = {}
-        blocks = read_blocks(path, encoding, lone_cr=True)
-        head: list[bytes] = []
-        rows: list[tuple[int, str]] = []
-        hashed: list[tuple[int, str]] = []
-        for number, line in self._head_lines(blocks, head):
-            if line.strip(f" \t{self._given or ''}") and not _is_boundary(line):
-                (hashed if line.startswith("#") else rows).append((number, line))
-                if len(rows) == _SAMPLE_ROWS or len(hashed) > 100 * _SAMPLE_ROWS:
-                    break
-        self.blocks: Iterator[bytes] = chain(head, blocks)
-        self.has_docstart = any(DOCSTART.encode() in block for block in head)
-        sample = [line for _, line in rows or hashed]
-        self.delimiter = self._given or ("\t" if any("\t" in line.strip(" \t") for line in sample) else " ")
-        cells = [self.split(line) for line in sample]
-        widths = Counter(map(len, cells))
-        self.width = max(max(widths, key=lambda width: (widths[width], width), default=0), tag_count)
-        self._holds_tags = not rows or 2 * sum(is_tag(row[-1]) for row in cells) >= len(cells)
-        labels = {label for row in cells[1:] or cells for label in row[-tag_count:]}
-        self._prefixed = (all(map(is_tag, labels)) and labels != {"O"}) if prefixed is None else prefixed
-        self.heading_line = rows[0][0] if rows and self._is_heading(cells[0]) else 0
+        self._knows_tags, self._is_tag = is_tag is not None, is_tag or is_usual_tag
+        rows = [cells for _, cells in table.sampled_rows() if _is_content(cells[0])]
+        self._holds_tags = 2 * sum(any(map(self._is_tag, cells)) for cells in rows) >= len(rows)
+        declared = next(filter(None, (_CONLLU_COLUMNS.match(line) for _, line in table.sample)), None)
+        names = {name.casefold() for name in named if isinstance(name, str) and not name.lstrip("-+").isdecimal()}
+        table.find_heading(lambda cells: self._is_heading(cells, names), self._is_row)
+        heading = table.heading or (declared[1].split() if declared else None)
+        self.columns = Columns(table, heading, self._sentences(), is_tag)
+        self.width = self.columns.width
 
-    @staticmethod
-    def _head_lines(blocks: Iterator[bytes], head: list[bytes]) -> Iterator[tuple[int, str]]:
-        number = 0
-        for block in islice(blocks, 64):
-            head.append(block)
-            for line in block.split(b"\n")[:-1]:
-                number += 1
-                yield number, line.decode(errors="surrogateescape")
+    def _sentences(self) -> list[list[Cells]]:
+        lines = [line for _, line in self.table.sample]
+        if any(line.strip() and _is_content(line) for line in lines):
+            lines = [line for line in lines if not line.startswith("#")]
+        rows = ([] if _is_boundary(line) else self.table.dialect.leniently(line) for line in lines)
+        return [list(run) for is_filled, run in groupby(rows, bool) if is_filled]
 
-    def _is_heading(self, cells: list[str]) -> bool:
-        named = all(_TAG_HEADING.fullmatch(cell) for cell in cells[-self.tag_count :])
-        return named and (self._holds_tags or cells[0].lower() in _WORD_HEADINGS)
+    def _is_heading(self, cells: Cells, chosen_names: set[str]) -> bool:
+        known = count_known(cells, _ROLES)
+        if cells[0].startswith("#"):
+            is_out_of_step = cells[0] == "#" and self.delimiter == SPACES
+            if is_out_of_step or _METADATA.match(" ".join(cells)) or known < len(cells) - 1:
+                return False  # a comment
+        if chosen_names & {cell.casefold() for cell in cells}:
+            return True
+        if not self._holds_tags:
+            return known >= 2 or (known == len(cells) == 1 and not count_known(cells, ("word",)))
+        if not known or any(map(self._is_tag, cells)):
+            return False
+        if self.delimiter != SPACES and len(cells) > 1:
+            return True
+        # Between spaces, only its width tells a heading from a title.
+        widths = {len(row) for _, row in self.table.sampled_rows() if row != cells and self._is_row(row)}
+        return not widths or len(cells) in widths
 
-    @property
-    def has_words(self) -> bool:
-        return self.width > self.tag_count
+    def _is_row(self, cells: Cells) -> bool:
+        if not _is_content(cells[0]):
+            return False
+        return any(map(self._is_tag, cells)) if self._holds_tags else len(cells) > 1 or self.delimiter == SPACES
 
-    def split(self, line: str) -> list[str]:
-        if self.delimiter == " ":
-            return [cell for cell in line.strip(" \t").split(" ") if cell]
-        cells = [cell.strip(" ") for cell in line.rstrip(" \t").split(self.delimiter)]
-        while cells and not cells[-1]:
-            cells.pop()
-        return cells
+    def choose(self, sides: Sequence[str], chosen: Mapping[str, Column | None]) -> None:
+        """Settle the columns of these sides' tags, and of the words and sentences."""
+        columns = self.columns
+        given = {role: columns.chosen(role, column) for role, column in chosen.items() if column is not None}
+        self.sentence_column = given.get("sentence", next(iter(columns.named("sentence")), None))
+        if self.table.heading:
+            self.table.inferred.insert(0, f"line {self.table.first_line - 1} is a heading")
+        if self.sentence_column is not None and "sentence" not in given:
+            self.table.inferred.append(self.table.describe({"the sentence": self.sentence_column}))
+        self.tag_columns = columns.tags(sides, given)
+        self.width = max(self.width, len(sides))
+        taken = [*self.tag_columns, *([] if self.sentence_column is None else [self.sentence_column])]
+        self.word_column = given["word"] if "word" in given else columns.word(taken)
+        # Where a heading or the user names the columns, the cells after the last of them may be empty.
+        may_be_short = self.delimiter != SPACES and (self.table.heading or self.tag_columns[-1] < self.width - 1)
+        self._least_width = max(*taken, self.word_column or 0) + 1 if may_be_short else self.width
+        labels = {row[column] for row in columns.rows for column in self.tag_columns if column < len(row)}
+        self._prefixed = self._knows_tags or (all(map(self._is_tag, labels)) and labels != {"O"})
 
-    def read(self, line: str, number: int) -> list[str] | Line:
+    def part_of_speech_column(self) -> int | None:
+        """The one that is named so, or else the one after the word."""
+        after_word = [] if self.word_column is None else [self.word_column + 1]
+        free = set(range(self._least_width)) - {*self.tag_columns, self.sentence_column}
+        return next((column for column in (*self.columns.named("part of speech"), *after_word) if column in free), None)
+
+    def read(self, line: str, number: int, follows_token: bool) -> Cells | Line:
         """A line's cells, or what else it is."""
         cells = self.split(line)
         if not cells:
             return Line.BREAK
-        if cells[0].startswith("-") and (_is_boundary(line) or cells[0] in ("-X-", DOCSTART)):
-            if not (self.docstart_is_token and line.lstrip(" ").startswith(DOCSTART)):
-                return Line.BREAK
-            tagged = len(cells) == self.width and all(map(is_tag, cells[-self.tag_count :]))
-            return cells if tagged else [DOCSTART] * (self.width - self.tag_count) + ["O"] * self.tag_count
-        if number == self.heading_line:
-            return self._skip("heading", number)
-        stray_tab = self.delimiter == " " and not self._given and "\t" in line.strip(" \t")
-        if line.startswith("#"):
-            tagged = all(map(is_tag, cells[-self.tag_count :])) if self._prefixed else not _METADATA.match(line)
-            if len(cells) != self.width or stray_tab or not tagged:
-                return self._skip("comment", number)
+        word = cells[self.word_column] if self.word_column is not None and self.word_column < len(cells) else cells[0]
+        if word in ("-X-", DOCSTART) or _is_boundary(line):
+            return self._boundary(line, cells)
+        stray_tab = self.delimiter == SPACES and not self._given and "\t" in line.strip(" \t")
+        fits = self._least_width <= len(cells) <= self.width and not stray_tab
+        if line.startswith("#") and not (fits and self._is_hashtag(line, cells, follows_token)):
+            return self._skip("comment", number)
+        if self.columns.is_counted and RANGE_ID.fullmatch(cells[0]) and not self._has_label(cells):
+            return self._skip("multiword or empty node", number)
         if stray_tab:
             raise self.error(number, "this row has a tab, but the rows above are split by spaces. Use one or the other")
-        if len(cells) != self.width:
+        if not fits:
             found = f"found {plural(len(cells), 'column')} ({show(line)}) where {self.width} are wanted"
             raise self.error(number, f"{found}. {self.advice(line, number) or self._width_advice(len(cells))}")
         return cells
 
+    def _boundary(self, line: str, cells: Cells) -> Cells | Line:
+        if not (self.docstart_is_token and DOCSTART in line):
+            return Line.BREAK
+        if len(cells) == self.width and all(self._is_tag(cells[column]) for column in self.tag_columns):
+            return cells
+        return ["O" if column in self.tag_columns else DOCSTART for column in range(self.width)]
+
+    def _is_hashtag(self, line: str, cells: Cells, follows_token: bool) -> bool:
+        """Whether a line that starts with # and has a row's width is a row, be it good or bad."""
+        if not self._prefixed:
+            return not _METADATA.match(line)
+        tags = [cells[column] for column in self.tag_columns if self._is_tag(cells[column])]
+        if len(tags) == len(self.tag_columns) or (follows_token and any(map(self._is_tag, cells))):
+            return True
+        return len(cells[0]) > 1 and any(tag == "O" or len(tag) > 2 for tag in tags)
+
+    def _has_label(self, cells: Cells) -> bool:
+        labels = [cells[column] for column in self.tag_columns if column < len(cells)]
+        if self._prefixed:
+            return any(map(self._is_tag, labels))
+        return any(label not in ("", "_", "-") for label in labels)
+
     def _width_advice(self, found: int) -> str:
         if found > self.width:
+            if self.table.dialect.quoted:
+                return "If a word holds the delimiter, put it in quotes"
             return "If a word holds a space, separate the columns with tabs"
         return "Every row needs all its columns, with O for no segment"
 
     def advice(self, line: str, number: int) -> str:
         """The likely cause, if a line that cannot be read shows one."""
+        cells, is_early = self.split(line), number < self.table.first_line + 4
         if re.search("[\x00\udc80-\udcff]", line[-20:]):
-            return ENCODING_HINT.removesuffix(".")
+            return advice_for(self.table.path)
         if line.startswith('{"'):
             return "If this is JSON Lines, name the file .jsonl or pass --gold-key gold"
-        for mark in ";,|":
-            if mark != self.delimiter and mark in line and is_tag(line.rpartition(mark)[2].strip('" ')):
-                return f"If the columns are separated by {mark!r}, say so with -d {mark!r}"
-        if self.delimiter == "\t" and " " in line.strip() and is_tag(line.split()[-1]):
+        if mark := self._other_delimiter(line):
+            if '"' in line:
+                return "If this is CSV, name the file .csv"
+            return f"If the columns are separated by {mark!r}, say so with -d {mark!r}"
+        words = line.split()
+        if self.delimiter == "\t" and len(cells) < self.width and " " in line.strip() and self._is_tag(words[-1]):
             return "This file has tabs, so its columns are split at tabs alone"
-        if not any(map(is_tag, self.split(line))):
-            return "If this line is a title, remove it or start it with #" if number < 5 and self._holds_tags else ""
-        if self.tag_count == 2 and number < 5:
+        if not any(map(self._is_tag, cells)):
+            stands_out = len(cells) != self.width or self.columns.share_of_tags(self.tag_columns[-1]) > 0.9
+            is_title = is_early and self._holds_tags and stands_out
+            return "If this line is a title, remove it or start it with #" if is_title else ""
+        if len(self.tag_columns) == 2 and is_early and self.columns.share_of_tags(self.tag_columns[0]) < 0.1:
             return "The last two columns must be gold and predicted; tags in two files go as two arguments"
         return ""
+
+    def _other_delimiter(self, line: str) -> str | None:
+        """One that would leave a tag at the line's end, in a file where ours finds none."""
+        if self._holds_tags or len(self.split(line)) > 2:
+            return None
+        for mark in ";,|".replace(self.delimiter, ""):
+            if line.count(mark) >= len(self.tag_columns) and self._is_tag(line.rpartition(mark)[2].strip('" ')):
+                return mark
+        return None
 
     def error(self, number: int, message: str) -> InputError:
         return InputError(f"{self.name}, line {number}: {message}.")
@@ -157,11 +220,15 @@ class ColumnFile:
 
     @property
     def notices(self) -> list[str]:
-        return [
+        return self.table.notices + [
             f"{self.name}: skipped {plural(count, f'{kind} line')} (the first is line {first})."
             for kind, (count, first) in self._skipped.items()
         ]
 
 
 def _is_boundary(line: str) -> bool:
-    return re.match(r" *(-X-|-DOCSTART-)([ \t]|$)", line) is not None
+    return re.match(r" *(-X-|-DOCSTART-)([ \t,;]|$)", line) is not None
+
+
+def _is_content(line: str) -> bool:
+    return not line.startswith("#") and not _is_boundary(line)

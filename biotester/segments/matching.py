@@ -7,8 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from biotester.core.arrays import Array
-from biotester.segments.schemes import Segments, decode
-from biotester.segments.tags import TagSet
+from biotester.segments.schemes import Segments
 
 #: start, end, type
 Span = tuple[int, int, int]
@@ -25,9 +24,8 @@ class Pairing(NamedTuple):
     agree: Array
 
 
-def exact_pairing(gold_tags: Array, predicted_tags: Array, tagset: TagSet) -> Pairing:
-    gold, predicted = decode(gold_tags, tagset), decode(predicted_tags, tagset)
-    in_gold, in_predicted = same_spans(gold, predicted, len(gold_tags))
+def exact_pairing(gold: Segments, predicted: Segments, length: int) -> Pairing:
+    in_gold, in_predicted = same_spans(gold, predicted, length)
     return Pairing(
         gold, predicted, in_gold, in_predicted, gold.types.take(in_gold) == predicted.types.take(in_predicted)
     )

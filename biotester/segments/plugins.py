@@ -1,17 +1,21 @@
 """The built-in parsers of column files, and the classifiers that read a token's stored tags."""
 
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator, Mapping
 from itertools import chain
 
+from biotester.core.errors import InputError, show
 from biotester.core.examples import Example
 from biotester.core.interfaces import Classifier, Labeler, Parser
-from biotester.core.paths import StrPath
+from biotester.core.paths import Encoding, StrPath
 from biotester.core.token import Token
 from biotester.files.text import decode
+from biotester.segments.choosing import SIDES, Column
 from biotester.segments.layout import ColumnFile, Line
 
 _MAX_TAILS = 50_000
+_SETTING = re.compile(r"(?:(gold|predicted|word|sentence)[-_]column|delimiter)=(.+)")
 
 
 class CoNLLParser(Parser):
@@ -20,7 +24,12 @@ class CoNLLParser(Parser):
     Args:
         source: The file.
         delimiter: What separates columns; by default tabs, or else spaces.
+        *settings: Any of the keywords as a `name=value` string, as `--parser-arg` gives it.
         encoding: Its encoding, if it is not UTF-8.
+        gold_column: Where the label is: a number from 1, a negative one from the end, or a heading.
+        predicted_column: The same for a stored prediction.
+        word_column: The same for the word.
+        sentence_column: The same for a column whose value changes where a sentence starts.
 
     Examples:
         >>> token = CoNLLParser("fixtures/segments/news.conll").next()
@@ -28,27 +37,61 @@ class CoNLLParser(Parser):
         ('Ada', 'NNP', 'B-PER', Token('Quill'))
     """
 
-    _tag_count = 1
+    #: What a tag looks like, which BIOTester sets. Without it any label will do, and no column is inferred.
+    is_tag: Callable[[str], bool] | None = None
+    _sides: tuple[str, ...] = ("gold",)
     _delimiter: str | None = None
-    _encoding: str | None = None
+    _encoding: Encoding = None
+    _chosen: Mapping[str, Column | None] = {}
 
-    def __init__(self, source: StrPath, delimiter: str | None = None, *, encoding: str | None = None) -> None:
-        self.source = os.fspath(source)
-        self._delimiter = delimiter
-        self._encoding = encoding
+    def __init__(
+        self,
+        source: StrPath,
+        delimiter: str | None = None,
+        *settings: str,
+        encoding: Encoding = None,
+        gold_column: Column | None = None,
+        predicted_column: Column | None = None,
+        word_column: Column | None = None,
+        sentence_column: Column | None = None,
+    ) -> None:
+        self.source, self._encoding = os.fspath(source), encoding
+        chosen = {"gold": gold_column, "predicted": predicted_column, "word": word_column, "sentence": sentence_column}
+        texts = list(settings)
+        if delimiter and _SETTING.match(delimiter):
+            texts.append(delimiter)
+            delimiter = None
+        for setting in texts:
+            if not (match := _SETTING.match(setting)):
+                raise InputError(
+                    f"{show(setting)} is no setting of {type(self).__name__}. Write it like gold-column=3."
+                )
+            if match[1]:
+                chosen[match[1]] = match[2]
+            else:
+                delimiter = match[2]
+        self._delimiter, self._chosen = delimiter, chosen
 
     def __iter__(self) -> Iterator[Token]:
         return chain.from_iterable(self._sentences())
 
+    def _open(self) -> ColumnFile:
+        named = list(self._chosen.values())
+        file = ColumnFile(self.source, self.is_tag, delimiter=self._delimiter, encoding=self._encoding, named=named)
+        file.choose(self._sides if self._chosen.get("predicted") is None else SIDES, self._chosen)
+        return file
+
     def _sentences(self) -> Iterator[list[Token]]:
-        file = ColumnFile(self.source, self._tag_count, delimiter=self._delimiter, encoding=self._encoding)
-        delimiter, tag_count = file.delimiter, file.tag_count
-        has_part_of_speech, has_prediction = file.width > tag_count + 1, tag_count == 2
+        file = self._open()
+        delimiter, by_value = file.delimiter, file.sentence_column
+        word_at, part_of_speech_at, label_at = file.word_column or 0, file.part_of_speech_column(), file.tag_columns[0]
+        prediction_at = file.tag_columns[1] if len(file.tag_columns) > 1 else None
         # What follows the word repeats from row to row, so each such tail is split and checked once.
         tails: dict[str, tuple[str, ...]] = {}
+        most_tails = 0 if word_at or file.columns.is_counted else _MAX_TAILS
         sentence: list[Token] = []
-        previous, number, new = None, 0, object.__new__
-        for block in file.blocks:
+        previous, number, value, new = None, file.table.first_line - 1, "", object.__new__
+        for block in file.table.blocks():
             has_tabs = b"\t" in block and delimiter != "\t"
             for line in decode(block, self.source, number + 1).split("\n")[:-1]:
                 number += 1
@@ -57,21 +100,25 @@ class CoNLLParser(Parser):
                 if known and word and word[0] not in "#- " and word[-1] != " " and not has_tabs:
                     cells = (word, *known)
                 else:
-                    found = file.read(line, number) if line else Line.BREAK
+                    found = file.read(line, number, previous is not None) if line else Line.BREAK
                     if isinstance(found, Line):
                         if found is Line.BREAK and sentence:
                             yield sentence
                             sentence, previous = [], None
                         continue
                     cells = tuple(found)
-                    if word == cells[0] and len(tails) < _MAX_TAILS:
+                    if word == cells[0] and len(tails) < most_tails:
                         tails[tail] = cells[1:]
+                if by_value is not None and cells[by_value] not in ("", value):
+                    if sentence:
+                        yield sentence
+                    sentence, previous, value = [], None, cells[by_value]
                 token = new(Token)  # twice as fast as the constructor, with its keywords
-                token.form = cells[0]
-                token.part_of_speech = cells[1] if has_part_of_speech else None
-                token.label = cells[-tag_count]
+                token.form = cells[word_at]
+                token.part_of_speech = None if part_of_speech_at is None else cells[part_of_speech_at]
+                token.label = cells[label_at]
                 token.type = None
-                token.prediction = cells[-1] if has_prediction else None
+                token.prediction = None if prediction_at is None else cells[prediction_at]
                 token.columns = cells
                 token.previous = previous
                 token.next = None
@@ -94,7 +141,7 @@ class CoNLLOutputParser(CoNLLParser):
         'B-PER'
     """
 
-    _tag_count = 2
+    _sides = SIDES
 
 
 class TokenLabel(Labeler):

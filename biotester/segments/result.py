@@ -6,8 +6,9 @@ from biotester.core.counts import Scores
 from biotester.core.errors import plural
 from biotester.core.table import Rows, text_table
 from biotester.core.test_discrete import TestDiscrete
-from biotester.segments.tags import NULL_LABEL, TYPE_NAMED_O
+from biotester.segments.tags import NULL_LABEL, TYPE_NAMED_O, is_tag
 
+_RENAME = "If two names mean one type, say so with --rename OLD=NEW."
 ERROR_KINDS = ("missed", "spurious", "wrong type", "wrong boundary", "wrong type and boundary")
 
 
@@ -78,9 +79,14 @@ class SegmentResult(TestDiscrete):
         spellings = Counter(label.lower() for label in gold | predicted)
         notices = []
         if alike := sorted(label for label in gold | predicted if spellings[label.lower()] > 1):
-            notices.append(f"types that differ only in letter case count as different: {', '.join(alike)}.")
-        elif gold and predicted and not gold & predicted:
-            notices.append("gold and predicted have no type in common. Check that both use the same tag set.")
+            notices.append(f"types that differ only in letter case count as different: {', '.join(alike)}. {_RENAME}")
+        elif gold - predicted and predicted - gold:
+            sides = (", ".join(sorted(side)[:10]) for side in (gold - predicted, predicted - gold))
+            notices.append("only gold has the type {}, and only predicted has {}. ".format(*sides) + _RENAME)
+        if not gold:
+            notices.append("gold has no segment, so every score is 0. Check its column and the options.")
+        if self.settings.get("raw") and gold and all(label[1:2] in ("-", "_") and is_tag(label) for label in gold):
+            notices.append("-r counts tokens, but these tags have prefixes. Leave it out to count segments.")
         if TYPE_NAMED_O in gold | predicted and not self.settings.get("raw"):
             notices.append(f"tags such as B-O count as segments, of the type '{TYPE_NAMED_O}'. Outside is a plain O.")
         return notices

@@ -15,7 +15,9 @@ from biotester.core.test_discrete import PairRules, TestDiscrete
 from biotester.segments import counting, matching
 from biotester.segments.block import TagBlock, blocks_of_lists
 from biotester.segments.result import SegmentResult
+from biotester.segments.schemes import decode
 from biotester.segments.tags import NULL_LABEL, SCHEMES, Labels, TagSet, scheme_named
+from biotester.segments.types import TypeFilter, renamings
 
 Tags = Sequence[str]
 
@@ -34,13 +36,25 @@ class SegmentRules(PairRules[Sequence[object], Tags, Tags], BlockRules[Sequence[
     scheme: str = option(
         "lenient", help=f"How tags make segments: {', '.join(SCHEMES)}.", metavar="NAME", parse=scheme_named
     )
-    raw: bool = option(False, help="Tags have no prefix, and each token is a segment.", flags=("--raw", "-r"))
+    raw: bool = option(
+        False, help="Tags have no prefix, and each token is a segment, so tokens are counted.", flags=("--raw", "-r")
+    )
+    suffix: bool = option(False, help="The prefix comes last, as in PER-B.")
     outside: tuple[str, ...] = option(
         (),
         help="Another tag that means O.",
         flags=("--outside", "-o"),
         metavar="TAG",
         parse=lambda given: tuple(tag for tag in sorted_strings(given) if tag != NULL_LABEL),
+    )
+    rename: tuple[str, ...] = option(
+        (), help="Call a type by another name, on both sides.", metavar="OLD=NEW", parse=renamings
+    )
+    only: tuple[str, ...] = option(
+        (), help="Score only this type, after renaming.", metavar="TYPE", parse=sorted_strings
+    )
+    ignore: tuple[str, ...] = option(
+        (), help="Leave this type out, after renaming.", metavar="TYPE", parse=sorted_strings
     )
     match: bool = option(False, help="Add SemEval-2013's exact, partial and type scores.", affects="extras")
     #: The subclass of BIOTester that induced or matched the segments in its own way, if any.
@@ -55,10 +69,16 @@ class SegmentRules(PairRules[Sequence[object], Tags, Tags], BlockRules[Sequence[
         super().__post_init__()
         if self.raw and self.scheme != "lenient":
             raise InputError(f"-r makes every token a segment, so it cannot go with --scheme {self.scheme}.")
+        if self.suffix and (self.raw or self.scheme in ("io", "lbj")):
+            raise InputError("--suffix cannot go with -r, --scheme io or --scheme lbj.")
+
+    def type_filter(self) -> TypeFilter:
+        """What `rename`, `only` and `ignore` make of a type."""
+        return TypeFilter(dict(text.split("=", 1) for text in self.rename), self.only, self.ignore)
 
     def tagset(self) -> TagSet:
         """A new numbering of tags, for the blocks of one run."""
-        return TagSet(self.scheme, raw=self.raw, outside=self.outside)
+        return TagSet(self.scheme, raw=self.raw, suffix=self.suffix, outside=self.outside)
 
     def pack(self, answers: Iterable[tuple[Sequence[object], Tags, Tags]]) -> TagBlock[TagSet]:
         words, predicted, gold = map(list, zip(*answers, strict=True))
@@ -67,15 +87,27 @@ class SegmentRules(PairRules[Sequence[object], Tags, Tags], BlockRules[Sequence[
         return next(blocks_of_lists(self.tagset(), gold, predicted, words or None, whole=True))
 
     def count_block(self, block: TagBlock[TagSet], collector: Collector) -> None:
-        pairing = block.pairing or matching.exact_pairing(block.gold, block.predicted, block.labels)
-        if not block.pairing:
-            counting.tally_ill_formed(collector, "gold", block.gold, pairing.gold, block.labels)
-            counting.tally_ill_formed(collector, "predicted", block.predicted, pairing.predicted, block.labels)
+        pairing, tagset, types = block.pairing, block.labels, self.type_filter()
+        if not pairing:
+            sides = [decode(tags, tagset) for tags in (block.gold, block.predicted)]
+            counting.tally_ill_formed(collector, "gold", block.gold, sides[0], tagset)
+            counting.tally_ill_formed(collector, "predicted", block.predicted, sides[1], tagset)
+            if types:
+                sides = [counting.filtered(collector, segments, tagset, types) for segments in sides]
+            pairing = matching.exact_pairing(sides[0], sides[1], len(block.gold))
         counting.count_segments(block, pairing, collector, match=self.match)
 
     def conclude(self, result: Result) -> None:
         if not result.tallies["tokens"]:
             raise InputError("gold and predicted hold no tags. There is nothing to score.")
+        seen = {
+            name.removeprefix(counting.TYPE_TALLY) for name in result.tallies if name.startswith(counting.TYPE_TALLY)
+        }
+        if not self.overridden_by and (unused := self.type_filter().unused(seen)):
+            result.remarks.append(
+                f"--rename, --only or --ignore names {', '.join(unused)}, which neither side has. "
+                f"Before renaming, the types are {', '.join(sorted(seen)[:30]) or 'none'}."
+            )
 
     def scores(self, counts: Counts) -> Scores:
         scores, shared = super().scores(counts), Counter(counts.get(UNLABELLED, {}))

@@ -26,6 +26,12 @@ class Segments(NamedTuple):
     types: Array
     dropped: int = 0
 
+    def retyped(self, new_types: Array) -> "Segments":
+        """With the type that this table gives for each, and without those for which it gives 0."""
+        types = new_types.take(self.types)
+        kept = np.flatnonzero(types)
+        return Segments(self.starts[kept], self.ends[kept], types[kept], self.dropped)
+
     def where(self, chosen: Array) -> "Segments":
         return Segments(self.starts[chosen], self.ends[chosen], self.types[chosen])
 
@@ -52,7 +58,7 @@ def _strict(scheme: str) -> _Rule:
 
 @cache
 def _table(scheme: str) -> Array:
-    rule = _lenient if scheme == "lenient" else _strict(scheme)
+    rule = _lenient if scheme in ("lenient", "io") else _strict(scheme)
     table = np.zeros((8, 8, 2), np.uint8)
     for before, here, same in np.ndindex(len(PREFIXES), len(PREFIXES), 2):
         starts, continues, ends = rule(PREFIXES[before], PREFIXES[here], bool(same))

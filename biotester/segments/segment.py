@@ -49,9 +49,12 @@ def tags_to_segments(tags: Sequence[str], scheme: str = "lenient") -> list[Segme
         >>> tags_to_segments(["O", "I-LOC"], "iob2")
         []
     """
+    return segments_in(tags, TagSet(scheme))
+
+
+def segments_in(tags: Sequence[str], tagset: TagSet) -> list[Segment]:
     if isinstance(tags, str):
         raise InputError(f"found {show(tags)} where a list of tags is wanted.")
-    tagset = TagSet(scheme)
     found = decode(encode([tags], np.array([len(tags)]), tagset, lambda index: f"token {index + 1}"), tagset)
     columns = found.starts.tolist(), found.ends.tolist(), [tagset.types[number] for number in found.types]
     return list(map(Segment, *columns))
@@ -103,6 +106,11 @@ def segments_to_tags(segments: Iterable[tuple[int, int, str]], length: int, sche
             letters = _PREFIXES.get(scheme, "BIIB")
         first, inner, last, single = tuple(letters)
         prefixes = single if end - start == 1 else first + inner * (end - start - 2) + last
+        if scheme == "io":
+            if (start, kind) in ends:
+                raise InputError(f"{Segment(start, end, kind)} touches another of its type, which io cannot write.")
+            tags[start:end] = [kind] * (end - start)
+            continue
         suffix = {UNTYPED: "", TYPE_NAMED_O: "-O"}.get(kind, f"-{kind}")
         tags[start:end] = [prefix + suffix for prefix in prefixes]
     return tags

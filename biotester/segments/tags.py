@@ -1,7 +1,8 @@
 """Tags as small integers, each with a prefix and a type."""
 
 import re
-from collections.abc import Iterable
+import shlex
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
@@ -20,9 +21,12 @@ UNTYPED = "_"
 TYPE_NAMED_O = "O (type)"
 MAX_TAGS = 100_000
 
-_TAG = re.compile(r"[Oo]|[BIESLUbieslu](?:-[^\s\x00-\x1f](?:[^\x00-\x1f]*[^\s\x00-\x1f])?)?")
+_TYPE = r"[^\s\x00-\x1f](?:[^\x00-\x1f]*[^\s\x00-\x1f])?"
+_TAG = re.compile(rf"[Oo]|([BIESLUMbieslum])(?:[-_]({_TYPE}))?")
+_SUFFIXED_TAG = re.compile(rf"[Oo]|(?:({_TYPE})[-_])?([BIESLUMbieslum])")
+_SEVERAL_TAGS = re.compile(r"[,;|+] *(?:[BIESLUM][-_]\S|O$)")
 _SCHEME_PREFIXES = {"iob1": "OBI", "iob2": "OBI", "ioe1": "OIE", "ioe2": "OIE", "iobes": "OBIES", "bilou": "OBILU"}
-SCHEMES = ("lenient", "lbj", *_SCHEME_PREFIXES)
+SCHEMES = ("lenient", "lbj", *_SCHEME_PREFIXES, "io")
 
 
 def is_tag(text: str) -> bool:
@@ -59,10 +63,13 @@ class Labels:
 class TagSet(Labels):
     """The tags seen so far. Type 0 is that of O and of sentence breaks."""
 
-    def __init__(self, scheme: str = "lenient", *, raw: bool = False, outside: Iterable[str] = ()) -> None:
+    def __init__(
+        self, scheme: str = "lenient", *, raw: bool = False, suffix: bool = False, outside: Iterable[str] = ()
+    ) -> None:
         super().__init__()
         self.scheme = scheme_named(scheme)
         self.raw = raw
+        self.suffix = suffix
         self.names = ["O", "O"]
         self.ids = dict.fromkeys(("O", *outside), 1)
         self.types = [NULL_LABEL]
@@ -86,36 +93,75 @@ class TagSet(Labels):
             self.types.append(name)
         return self._type_ids[name]
 
+    def is_tag(self, text: str) -> bool:
+        """Whether this is O, a tag that means it, or a tag with a prefix."""
+        return self.ids.get(text) == 1 or (_SUFFIXED_TAG if self.suffix else _TAG).fullmatch(text) is not None
+
+    def tag_test(self) -> Callable[[str], bool] | None:
+        """None if any label will do."""
+        return None if self.raw or self.scheme == "io" else self.is_tag
+
+    def _parts(self, tag: str) -> tuple[str, str]:
+        """The prefix and the type."""
+        if self.raw:
+            return "B", tag
+        if tag in ("o", "O"):
+            return "O", ""
+        if self.scheme == "io":  # a prefix that one side has says nothing here
+            return "I", re.sub(r"^[BIESLUM]-(?=.)", "", tag)
+        prefix, kind = (tag[-1], tag[:-2]) if self.suffix else (tag[0], tag[2:])
+        return prefix.upper().replace("M", "I"), kind or UNTYPED
+
     def _admit(self, label: object) -> int:
-        self._check(label)
-        tag = str(label)
-        if not self.raw and tag[0].islower() and self.scheme != "lbj":
-            return self.id_of(tag[0].upper() + tag[1:])
-        prefix, kind = ("B", tag) if self.raw else (tag[0].upper(), tag[2:] or UNTYPED)
+        tag = self._checked(label)
+        prefix, kind = self._parts(tag)
+        if self.scheme == "lbj" and not tag.startswith(("B-", "I-")):
+            self.foreign.add(len(self.names))
+            prefix = "O"
+        elif prefix == "O":
+            return self.ids["O"]
+        elif self.tag_test() and not self.suffix and tag != (usual := prefix + (f"-{kind}" if len(tag) > 1 else "")):
+            return self.id_of(usual)
         if prefix not in _SCHEME_PREFIXES.get(self.scheme, PREFIXES):
             raise InputError(
                 f"{show(tag)} is no {self.scheme} tag, whose prefixes are {', '.join(_SCHEME_PREFIXES[self.scheme])}. "
                 "Name the data's own scheme with --scheme, or leave it out to read any"
             )
-        if self.scheme == "lbj" and not tag.startswith(("B-", "I-")):
-            self.foreign.add(len(self.names))
-            prefix = "O"
         self.names.append(tag)
         self._prefix_of.append(PREFIXES.index(prefix))
         self._type_of.append(0 if prefix == "O" else self.type_id(kind))
         return len(self.names) - 1
 
-    def _check(self, label: object) -> None:
+    def _checked(self, label: object) -> str:
         if not isinstance(label, str):
             numeric = hasattr(label, "__index__") or isinstance(label, float)
             advice = "Turn class numbers into their names (id2label) first" if numeric else "Give each token one"
             raise InputError(f"{show(label)} is no tag: a tag is a string such as 'B-PER' or 'O'. {advice}")
         if not label:
             raise InputError("the tag is empty. Write O for a token outside every segment")
-        if not self.raw and not is_tag(label):
+        if self.tag_test() and not self.is_tag(label):
             raise InputError(
-                f"{show(label)} is no tag: a tag is O, or B, I, E, S, L or U with a hyphen and a type, as in B-PER. "
-                "For labels without a prefix use conll -r, or --tester DiscreteTester"
+                f"{show(label)} is no tag: a tag is O, or a prefix and a type, as in B-PER. {self._advice(label)}"
             )
+        if not self.raw and _SEVERAL_TAGS.search(label):
+            raise InputError(f"{show(label)} is several tags in one cell, but a token can have only one. Choose one")
         if len(self.names) > MAX_TAGS:
             raise InputError(f"there are more distinct tags than the limit of {MAX_TAGS}. Check the columns")
+        return str(label)
+
+    def _advice(self, label: str) -> str:
+        if self.suffix:
+            return "With --suffix the prefix comes last, as in PER-B"
+        if _SUFFIXED_TAG.fullmatch(label):
+            return "For a prefix that comes last, use --suffix"
+        if re.fullmatch(r"-?[\d.]+", label) and label not in ("0", "-100"):
+            return "Turn class numbers into their names first, or choose another column with --gold-column"
+        if len(self.types) > 1 or label in ("0", "-100"):
+            return (
+                f"If it stands for no segment, say so with -o {shlex.quote(label)}; "
+                "if one side has no prefixes at all, use --scheme io"
+            )
+        return (
+            "If a run of one label is a segment, use --scheme io. -r and --tester DiscreteTester count tokens, "
+            "not segments, as for parts of speech"
+        )

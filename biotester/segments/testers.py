@@ -11,7 +11,7 @@ from biotester.running.tester import Tester
 from biotester.segments.custom import Overrides
 from biotester.segments.feeder import LabelFeeder, SegmentFeeder
 from biotester.segments.rules import DiscreteRules, SegmentRules
-from biotester.segments.segment import Segment, tags_to_segments
+from biotester.segments.segment import Segment, segments_in
 
 
 class BIOTester(Tester):
@@ -36,7 +36,7 @@ class BIOTester(Tester):
 
     def induce_segments(self, tags: Sequence[str]) -> Iterable[tuple[int, int, str]]:
         """The segments of one side of a sentence, each with a start, an exclusive end and a type. They may overlap."""
-        return tags_to_segments(tags, getattr(self, "scheme", SegmentRules.scheme))
+        return segments_in(tags, cast(SegmentRules, Tester.make_rules(self)).tagset())
 
     def segments_match(self, gold: Segment, predicted: Segment) -> bool:
         """Whether a prediction is right for a gold segment of its sentence.
@@ -45,15 +45,12 @@ class BIOTester(Tester):
         """
         return gold == predicted
 
-    def _overrides(self) -> Overrides | None:
-        induces = type(self).induce_segments is not BIOTester.induce_segments
-        if not induces and type(self).segments_match is BIOTester.segments_match:
-            return None
-        return Overrides(self, self.induce_segments if induces else None, self.segments_match)
+    def __overrides(self, method: str) -> bool:
+        return getattr(type(self), method) is not getattr(BIOTester, method)
 
     def make_rules(self) -> SegmentRules:
         rules = cast(SegmentRules, super().make_rules())
-        if not self._overrides():
+        if not self.__overrides("induce_segments") and not self.__overrides("segments_match"):
             return rules
         if rules.match:
             raise InputError(
@@ -63,7 +60,10 @@ class BIOTester(Tester):
 
     def make_feeder(self) -> Feeder:
         feeder = cast(SegmentFeeder, super().make_feeder())
-        feeder.overrides = self._overrides()
+        rules = cast(SegmentRules, feeder.scorer.rules)
+        if rules.overridden_by:
+            induce = self.induce_segments if self.__overrides("induce_segments") else None
+            feeder.overrides = Overrides(self, induce, self.segments_match, rules.type_filter())
         return feeder
 
     if TYPE_CHECKING:

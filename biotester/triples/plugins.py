@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from biotester.core.examples import Example, field
 from biotester.core.interfaces import Classifier, Labeler, Parser
-from biotester.core.paths import StrPath
+from biotester.core.paths import Encoding, StrPath
 from biotester.triples.reading import TripleFile
 from biotester.triples.table import Ids, short_id
 
@@ -43,7 +43,7 @@ class TripleParser(Parser):
 
     _cafa = False
 
-    def __init__(self, source: StrPath, *, encoding: str | None = None) -> None:
+    def __init__(self, source: StrPath, *, encoding: Encoding = None) -> None:
         self.source = os.fspath(source)
         self._encoding = encoding
 
@@ -92,7 +92,7 @@ class StoredScores(Classifier):
         True
     """
 
-    def __init__(self, path: StrPath, *, encoding: str | None = None) -> None:
+    def __init__(self, path: StrPath, *, encoding: Encoding = None) -> None:
         ids, file = Ids(), TripleFile(path, scored=True, cafa=None, encoding=encoding)
         rows, self.notices = file.read(ids), file.notices
         self._scores: dict[tuple[str, str], dict[str, float]] = {}

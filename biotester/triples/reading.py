@@ -4,39 +4,31 @@ Polars reads plain blocks. Any other goes line by line through `_careful_columns
 """
 
 import math
-import re
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from itertools import chain
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from biotester.core import progress
 from biotester.core.arrays import Array
 from biotester.core.errors import InputError, plural, show
-from biotester.core.paths import StrPath
-from biotester.files.text import decode, display_name, read_blocks, read_lines
+from biotester.core.paths import Encoding, StrPath
+from biotester.files.table import Table, picker
+from biotester.files.text import MAX_UNPACKED_BYTES, decode
+from biotester.triples.layout import CAFA_KEYWORDS, Layout, TruthColumns
 from biotester.triples.table import NO_PREDICATE, Ids, Triples, joined
 
-MAX_UNPACKED_BYTES = 16 << 30
+if TYPE_CHECKING:
+    import polars as pl
+
 _BLOCK_BYTES = 8 << 20
 _HEAD_BYTES = 512
 _MAX_FAULTS = 20
 #: Below this, importing Polars takes longer than reading without it.
 _SMALL_BYTES = 1 << 20
-_HEADINGS = [["subject", "predicate", "object"], ["subject", "relation", "object"], ["head", "relation", "tail"]]
-_CAFA_KEYWORDS = {"AUTHOR", "MODEL", "KEYWORDS", "ACCURACY", "END"}
-_CAFA_HEADING = re.compile(
-    r"(target|protein|entry|subject|gene)(_?id)?s?\s+(go_?)?(term|id|class|object)(_?id)?s?(\s|$)", re.I
-)
-
-
-def number_in(text: str) -> float | None:
-    try:
-        return None if "_" in text else float(text)
-    except ValueError:
-        return None
+#: Polars would take a block that starts so for an archive.
+_ARCHIVE_STARTS = (b"\x1f\x8b", b"x\x01", b"x^", b"(\xb5")
 
 
 def _ahead(blocks: Iterator[bytes]) -> Iterator[bytes]:
@@ -49,7 +41,7 @@ def _ahead(blocks: Iterator[bytes]) -> Iterator[bytes]:
 
 
 class TripleFile:
-    """`cafa` says whether rows are target and term, split by any whitespace. None finds out."""
+    """`cafa` says whether rows are target and term. None finds out, by `is_term` if the file has no scores."""
 
     def __init__(
         self,
@@ -57,26 +49,20 @@ class TripleFile:
         *,
         scored: bool,
         cafa: bool | None = False,
-        encoding: str | None = None,
+        encoding: Encoding = None,
         is_term: Callable[[str], bool] | None = None,
         max_bytes: int = MAX_UNPACKED_BYTES,
     ) -> None:
-        self.name = display_name(path)
+        self._table = Table(path, encoding, size=_BLOCK_BYTES, max_bytes=max_bytes)
+        self._layout = Layout.of(self._table, scored=scored, cafa=cafa, is_term=is_term)
+        self.name, self.cafa, self._scored = self._table.name, self._layout.cafa, scored
         self.notices: list[str] = []
-        self._path = path
-        self._scored = scored
-        blocks = _ahead(read_blocks(path, encoding, size=_BLOCK_BYTES, max_bytes=max_bytes))
-        first = next(blocks, b"")
-        self._blocks = chain([first], blocks)
-        self.cafa = _looks_like_cafa(first, is_term) if cafa is None else cafa
         #: If a list, it gathers the first few bad rows, which are raised together.
         self.faults: list[str] | None = None
-        self._seen: dict[str, tuple[Any, Any]] = {}
-        self._started = self._has_more_columns = False
-
-    @property
-    def _fields(self) -> list[str]:
-        return (["target", "term"] if self.cafa else ["subject", "predicate", "object"]) + ["score"] * self._scored
+        self._truth = None if scored or self.cafa else TruthColumns(self._table, self._layout.columns)
+        self._seen: dict[str, tuple[pl.Enum, Array]] = {}
+        self._has_more_columns = False
+        self._texts = 0
 
     def _fault(self, number: int, problem: str) -> None:
         message = f"{self.name}, line {number}: {problem}"
@@ -93,10 +79,10 @@ class TripleFile:
         return triples
 
     def parts(self, ids: Ids) -> Iterator[Triples]:
-        number = 1
-        for whole in self._blocks:
-            # A heading, or CAFA's opening lines, must not send a large block down the slow path.
-            cut = 0 if self._started else whole.find(b"\n", _HEAD_BYTES) + 1
+        number = self._table.first_line
+        for whole in _ahead(self._table.blocks()):
+            # CAFA's opening lines must not send a large block down the slow path.
+            cut = whole.find(b"\n", _HEAD_BYTES) + 1 if number == self._table.first_line else 0
             for block in filter(None, (whole[:cut], whole[cut:])):
                 columns = self._plain_columns(block, ids) if len(block) > _SMALL_BYTES else None
                 lines = block.count(b"\n") if columns is None else len(columns[0])
@@ -105,62 +91,70 @@ class TripleFile:
                 if self.cafa:
                     columns.insert(1, np.full(len(columns[0]), ids[NO_PREDICATE], np.int32))
                 progress.advance(lines, "row")
-                yield Triples(*columns[:3], columns[3] if self._scored else np.zeros(len(columns[0])))  # type: ignore[call-arg]
+                yield Triples(
+                    columns[0], columns[1], columns[2], columns[3] if self._scored else np.zeros(len(columns[0]))
+                )
+        if self._truth:
+            self._truth.check()
+        self.notices = self._table.notices
         if self._has_more_columns and (self._scored or not self.cafa):
-            self.notices.append(f"{self.name} has columns after the {self._fields[-1]}; they are ignored.")
+            self.notices.append(f"{self.name} has columns besides {', '.join(self._layout.roles)}; they are ignored.")
+        if self._texts:
+            self.notices.append(f"{self.name}: skipped {plural(self._texts, 'Text row')}, which Fmax does not score.")
 
     def _plain_columns(self, block: bytes, ids: Ids) -> list[Array] | None:
         import polars as pl
 
-        if b"\r" in block:
+        roles, columns = self._layout.roles, self._layout.columns
+        if b"\r" in block or block.startswith(_ARCHIVE_STARTS) or (self._truth and self._truth.is_open):
             return None
-        block = block.replace(b" ", b"\t") if self.cafa else block
-        more = block.count(b"\t", 0, block.index(b"\n")) + 1 - len(self._fields)
-        if more < 0 or block.startswith(
-            (b"\x1f\x8b", b"x\x01", b"x^", b"(\xb5")
-        ):  # Polars would take it for an archive
+        block = block.replace(b" ", b"\t") if self._layout.delimiter is None else block
+        width = block.count(b"\t", 0, block.index(b"\n")) + 1
+        if width <= max(columns) or (self._layout.is_exact and width != len(roles)):
             return None
-        schema: dict[str, Any] = {name: pl.Float64 if name == "score" else pl.String for name in self._fields}
+        names = dict(zip(columns, roles, strict=True))
+        schema = {names.get(i, str(i)): pl.Float64 if names.get(i) == "score" else pl.String for i in range(width)}
         try:
             frame = pl.read_csv(
                 block,
                 has_header=False,
                 separator="\t",
                 quote_char=None,
-                schema=schema | dict.fromkeys(map(str, range(more)), pl.String),
+                schema=schema,
+                decimal_comma=self._table.has_decimal_commas,
             )
         except (pl.exceptions.PolarsError, OSError):
             return None
-        if any(frame[name].has_nulls() for name in self._fields) or (
-            self._scored and not frame["score"].is_finite().all()
-        ):
+        if any(frame[role].has_nulls() for role in roles) or (self._scored and not frame["score"].is_finite().all()):
             return None
-        columns = []
-        for name in self._fields[: len(self._fields) - self._scored]:
-            column = self._numbered(frame[name], ids)
-            if column is None:
+        arrays = []
+        for role in roles:
+            array = frame[role].to_numpy() if role == "score" else self._numbered(frame[role], ids)
+            if array is None:
                 return None
-            columns.append(column)
-        self._has_more_columns |= more > 0 and frame["0"].null_count() < len(frame)
-        return columns + ([frame["score"].to_numpy()] if self._scored else [])
+            arrays.append(array)
+        self._has_more_columns |= any(frame[str(i)].null_count() < len(frame) for i in self._layout.others(width))
+        return arrays
 
-    def _numbered(self, column: Any, ids: Ids) -> Array | None:
+    def _numbered(self, column: "pl.Series", ids: Ids) -> Array | None:
         """Only ids that the last blocks did not have reach Python. None if one of them needs the careful rules."""
         import polars as pl
 
         heads = np.flatnonzero(column.ne_missing(column.shift()).to_numpy())
         in_runs = len(heads) * 4 < len(column)
         values = column.gather(heads) if in_runs else column
-        seen, numbers = self._seen.get(column.name, (None, ()))
+        seen, numbers = self._seen.get(column.name, (None, np.empty(0, np.int32)))
         if seen is None or len(numbers) > 2 * len(values):
             seen, numbers = pl.Enum([]), np.empty(0, np.int32)
         codes = values.cast(seen, strict=False)
         if codes.has_nulls():
             new = values.filter(codes.is_null()).unique(maintain_order=True)
             listed = new.to_list()
-            if self.cafa and " ".join(listed).split() != listed:
+            if not all(map(str.strip, listed)) or (
+                self._layout.delimiter is None and " ".join(listed).split() != listed
+            ):
                 return None
-            if not all(map(str.strip, listed)) or (column.name == "target" and not _CAFA_KEYWORDS.isdisjoint(listed)):
+            if self.cafa and not {*CAFA_KEYWORDS, "Text"}.isdisjoint(listed):
                 return None
             seen, numbers = pl.Enum(pl.concat([seen.categories, new])), np.concatenate([numbers, ids.numbers(listed)])
             self._seen[column.name], codes = (seen, numbers), values.cast(seen)
@@ -168,57 +162,39 @@ class TripleFile:
         return found.repeat(np.diff(heads, append=len(column))) if in_runs else found
 
     def _careful_columns(self, block: bytes, first_line: int, ids: Ids) -> list[Array]:
-        width, rows, scores = len(self._fields), [], []
-        lines = [] if block.isspace() else decode(block, self._path, first_line).split("\n")
+        layout, rows, scores = self._layout, [], []
+        pick, width = picker(layout.columns), len(layout.roles)
+        lines = [] if block.isspace() else decode(block, self._table.path, first_line).split("\n")
         for number, line in enumerate(lines, first_line):
             if not line or line.isspace():
                 continue
-            cells = line.split() if self.cafa else line.split("\t")
-            if self.cafa and cells[0] in _CAFA_KEYWORDS:
+            cells = line.split(layout.delimiter)
+            if self.cafa and line.split(None, 1)[0] in CAFA_KEYWORDS:
                 continue
-            if not self._started:
-                self._started = True
-                if _CAFA_HEADING.match(line) if self.cafa else _is_heading(cells, self._scored):
-                    continue
-            if len(cells) < width or not all(map(str.strip, cells[:width])):
-                found = f"found {plural(sum(bool(cell.strip()) for cell in cells[:width]), 'column')} in {show(line)}"
-                self._fault(number, f"{found}. Wanted are {', '.join(self._fields)}, with tabs between.")
+            row = pick(cells) if len(cells) > max(layout.columns) else ()
+            if not row or not all(map(str.strip, row)) or (layout.is_exact and len(cells) != width):
+                self._fault(number, self._wrong_width(line, cells, number))
                 continue
-            self._has_more_columns |= len(cells) > width and bool(cells[width].strip())
-            score = number_in(cells[width - 1]) if self._scored else 0.0
+            if self.cafa and row[1].strip() == "Text":
+                self._texts += 1
+                continue
+            if len(cells) > width:
+                self._has_more_columns = self._has_more_columns or any(
+                    cells[i].strip() for i in layout.others(len(cells))
+                )
+                if self._truth:
+                    self._truth.note(cells, number)
+            score = self._table.number_in(row[-1]) if self._scored else 0.0
             if score is None or not math.isfinite(score):
                 advice = "Write it like 0.25 or -1e3, or leave the row out."
-                self._fault(number, f"the score {show(cells[width - 1])} is no finite number. {advice}")
+                self._fault(number, f"the score {show(row[-1])} is no finite number. {advice}")
                 continue
-            rows.append(cells)
+            rows.append(row)
             scores.append(score)
-        columns = [ids.numbers([cells[index] for cells in rows]) for index in range(width - self._scored)]
-        return columns + ([np.array(scores, np.float64)] if self._scored else [])
+        columns = [ids.numbers([row[index] for row in rows]) for index in range(width - self._scored)]
+        return [*columns, np.array(scores, np.float64)] if self._scored else columns
 
-
-def _is_heading(cells: list[str], scored: bool) -> bool:
-    names = [cell.strip().lower() for cell in cells[:4]]
-    return names[:3] in _HEADINGS or (scored and names[3:] == ["score"])
-
-
-def _looks_like_cafa(block: bytes, is_term: Callable[[str], bool] | None) -> bool:
-    """A submission of triples has four columns, and its third is no score."""
-    rows = [line.split("\t") for line in block[:50_000].decode(errors="replace").split("\n") if line.strip()]
-    if is_term:
-        in_second = any(is_term(word) for cells in rows for word in " ".join(cells).split()[1:2])
-        return not any(is_term(cell.strip()) for cells in rows for cell in cells[2:3]) and (
-            in_second or len(rows[-1] if rows else ()) < 3
-        )
-    return 2 * sum(len(cells) >= 4 and number_in(cells[2]) is None and bool(cells[3]) for cells in rows) < len(rows)
-
-
-def read_id_list(path: StrPath, ids: Ids, encoding: str | None) -> Array:
-    listed: list[str] = []
-    for number, line in read_lines(path, encoding):
-        if "\t" in line.strip("\t"):
-            raise InputError(f"{display_name(path)}, line {number}: found {show(line)} where one id a line is wanted.")
-        if line.strip() and (listed or line.strip().lower() not in ("object", "candidate", "candidates")):
-            listed.append(line.strip("\t"))
-    if not listed:
-        raise InputError(f"{display_name(path)} holds no ids.")
-    return ids.numbers(listed)
+    def _wrong_width(self, line: str, cells: list[str], number: int) -> str:
+        found = f"found {plural(sum(bool(cell.strip()) for cell in cells), 'column')} in {show(line)}"
+        between = "" if self._table.dialect.quoted else ", with tabs between"
+        return f"{found}. Wanted are {', '.join(self._layout.roles)}{between}.{self._table.advice(line, number)}"

@@ -139,7 +139,7 @@ def _check_ids(names: list[Example], complaint: str) -> None:
             text = "".join(listed)
         except TypeError:
             return False
-        return all(listed) and "\t" not in text and "\n" not in text
+        return all(map(str.strip, listed)) and "\t" not in text and "\n" not in text
 
     if not is_sound(names):
         bad = next(name for name in names if not is_sound([name]))

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -15,22 +16,24 @@ NO_PREDICATE = ""
 
 
 def short_id(name: str) -> str:
-    """`http://purl.obolibrary.org/obo/GO_0008150` is `GO:0008150`."""
+    """In Unicode's NFC and without spaces around it; `http://purl.obolibrary.org/obo/GO_0008150` is `GO:0008150`."""
+    name = name.strip() if name.isascii() else unicodedata.normalize("NFC", name.strip())
     match = _OBO_IRI.fullmatch(name) if name.startswith("http:") else None
     return ":".join(filter(None, match.groups())) if match else name
 
 
 class Ids(dict[str, int]):
-    """Numbers ids as they are looked up. Both spellings of an OBO id get one number."""
+    """Numbers ids as they are looked up. All spellings of an id get one number."""
 
     def __init__(self) -> None:
         self.names: list[str] = []
         self._codes = np.zeros(0, np.uint64)
 
     def __missing__(self, name: str) -> int:
-        number = self[name] = self.setdefault(short_id(name), len(self.names))
+        short = short_id(name)
+        number = self[name] = self.setdefault(short, len(self.names))
         if number == len(self.names):
-            self.names.append(short_id(name))
+            self.names.append(short)
         return number
 
     def numbers(self, names: Iterable[str]) -> Array:

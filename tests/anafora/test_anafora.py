@@ -1,4 +1,5 @@
 import json
+import random
 
 import pytest
 
@@ -12,6 +13,7 @@ from biotester import (
     score_anafora,
     validate_anafora,
 )
+from biotester.anafora.overlap import Overlap
 from tests.support import FIXTURES
 
 HERE = FIXTURES / "anafora"
@@ -202,3 +204,68 @@ def test_a_large_corpus_is_shared_out_with_the_same_output(cli, write):
     )
     assert (shared.stdout, shared.stderr) == (alone.stdout, alone.stderr)
     assert "d0: no predicted file" in shared.stderr
+
+
+def test_timeml_links_run_from_their_source_and_a_signal_is_no_end():
+    event, time, signal = Annotation("EVENT", [(0, 4)]), Annotation("TIMEX3", [(9, 14)]), Annotation("SIGNAL", [(5, 8)])
+
+    def side(instance_has_signal, **properties):
+        instance = Annotation(
+            "MAKEINSTANCE", None, {"eventID": event, "signalID": signal if instance_has_signal else None}
+        )
+        ends = {name: instance if value is event else value for name, value in properties.items()}
+        return [event, time, signal, instance, Annotation("TLINK", None, ends)]
+
+    gold = side(True, eventInstanceID=event, relatedToTime=time, signalID=signal, relType="BEFORE")
+    for relation, f1 in (("AFTER", 1), ("BEFORE", 0)):
+        predicted = side(False, timeID=time, relatedToEventInstance=event, relType=relation)
+        assert live(gold, predicted, include="TLINK:relType", temporal_closure=True).to_dict()["overall"]["f1"] == f1
+
+
+def star(size, shared):
+    events = [Annotation("E", [(10 * n, 10 * n + 5)]) for n in range(size)]
+    other = "Target" if shared == "Source" else "Source"
+    return events + [Annotation("L", None, {shared: events[0], other: event}) for event in events[1:]]
+
+
+@pytest.mark.parametrize(
+    "annotations",
+    [star(400, "Source"), star(400, "Target"), [Annotation("E", [(3000 * n, 3000 * n + 2500)]) for n in range(800)]],
+    ids=["shared source", "shared target", "long entities"],
+)
+def test_overlap_compares_each_item_with_few_others(annotations, monkeypatch):
+    compared, equal = [], Overlap.equal
+    monkeypatch.setattr(Overlap, "equal", lambda *pair: compared.append(1) or equal(*pair))
+    assert live(annotations, annotations, overlap=True).counts["*"]["correct"] == len(annotations)
+    assert len(compared) < 50 * len(annotations)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_overlap_finds_what_comparing_all_pairs_does(seed):
+    rng = random.Random(seed)
+
+    def side():
+        starts = [rng.sample(range(3000), rng.choice([1, 1, 2])) for _ in range(30)]
+        events = [Annotation("E", [(at, at + rng.choice([0, 1, 7, 64, 300])) for at in own]) for own in starts]
+        return events + [
+            Annotation("L", None, {"A": rng.choice(events[:4]), "B": rng.choice(events)}) for _ in range(60)
+        ]
+
+    def overlap(left, right):
+        ends = zip(left.properties.values(), right.properties.values(), strict=True)
+        return all(any(a < d and c < b for a, b in ours.spans for c, d in theirs.spans) for ours, theirs in ends)
+
+    sides, distinct = (side(), side()), ([], [])
+    for annotations, kept in zip(sides, distinct, strict=True):
+        kept.extend(link for link in annotations[30:] if not any(overlap(link, other) for other in kept))
+    smaller, larger = sorted((distinct[1], distinct[0]), key=len)
+    correct = sum(any(overlap(link, other) for other in larger) for link in smaller)
+    wanted = {"gold": len(distinct[0]), "predicted": len(distinct[1]), "correct": correct}
+    assert live(*sides, overlap=True).counts["L:<span>"] == wanted
+
+
+def test_other_xml_and_empty_runs_pass_no_check(write, cli):
+    write("other/doc/doc.xml", "<TimeML><EVENT>x</EVENT></TimeML>")
+    assert "no Anafora file" in cli("anafora", "evaluate", "-r", "other", "-p", "other", status=2).stderr
+    done = cli("anafora", "evaluate", *BOTH, "-i", "NOTHING", "--fail-under", "f1=0.5", status=1)
+    assert "nothing was scored" in done.stderr

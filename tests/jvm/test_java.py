@@ -1,7 +1,9 @@
 import itertools
+import json
 import signal
 import subprocess
 import sys
+import zipfile
 
 import pytest
 
@@ -34,6 +36,24 @@ def test_discrete_tester_in_the_jvm(java):
     reports = {java(JAVA[0], *parts, NEWS, "--tester", "DiscreteTester").stdout for parts in runs}
     assert len(reports) == 1
     assert "B-LOC" in reports.pop()
+
+
+def test_extracted_examples_from_a_string_that_is_no_path(java):
+    run = "demo.Learned", "demo.Gold", "demo.Extracted", "00 00 10 11"
+    labels = json.loads(java(*run, "--tester", "DiscreteTester", "--format", "json").stdout)["labels"]
+    counts = {name: (row["gold"], row["predicted"], row["correct"]) for name, row in labels.items()}
+    assert counts == {"noun": (3, 2, 2), "verb": (1, 2, 1)}
+    assert "--tester DiscreteTester" in java(*run, status=2).stderr
+    assert "cannot name the label" in java(*run[:3], "07", "--tester", "DiscreteTester", status=2).stderr
+    assert "extracted earlier" in java("demo.Names", *run[1:], "--tester", "DiscreteTester", status=2).stderr
+
+
+def test_a_model_may_be_a_resource_in_a_jar(java, tmp_path):
+    with zipfile.ZipFile(tmp_path / "model.jar", "w") as jar:
+        jar.writestr("demo/Learned.lc", "")
+    run = "demo.Learned", "demo.Gold", "demo.Extracted", "00", "--tester", "DiscreteTester", "--classpath", "model.jar"
+    assert "noun" in java(*run, "--classifier-arg", "demo/Learned.lc").stdout
+    assert "no such file or resource" in java(*run, "--classifier-arg", "Learned.lc", status=2).stderr
 
 
 def test_class_path_from_a_wildcard_or_the_environment(cli, java_families):

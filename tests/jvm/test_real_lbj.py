@@ -4,6 +4,7 @@ import os
 import random
 import shutil
 import subprocess
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -17,6 +18,7 @@ pytestmark = [
     pytest.mark.skipif(not (JARS / "LBJ2.jar").exists(), reason="needs BIOTESTER_LBJ_JARS"),
 ]
 ORIGINAL = "LBJ2.nlp.seg.BIOTester"
+LBJAVA, QUANT = "edu.illinois.cs.cogcomp.lbjava", "edu.illinois.cs.cogcomp.quant.lbj"
 # That parser leaves the true tag on the last token of each sentence, where the tagger finds it.
 LIKE_POS_BRACKET_TO_TOKEN = """
 import biotester
@@ -76,6 +78,37 @@ def test_the_part_of_speech_tagger(cli, write):
     for source in (("LBJ2.nlp.seg.POSBracketToToken", brackets), ("alike.py:read", columns)):
         done = cli(*models, *source, "--classpath", path, "--tester", "DiscreteTester", "--null", ".")
         assert done.stdout == wanted[wanted.index(" Label") :]
+
+
+def test_lbjavas_chunker_of_quantities_with_its_model_in_its_jar(cli, write):
+    text = "About RB B-NUMBER\n30 CD I-NUMBER\npeople NNS I-NUMBER\nleft VBD O\nin IN O\n1999 CD B-DATE\n. . O\n\n"
+    test, path = write("test.txt", text + text.replace("B-DATE", "O")), f"{JARS}/quant/*"
+    run = f"{QUANT}.Chunker", f"{QUANT}.ChunkLabel", f"{QUANT}.CoNLL2000Parser", test
+    # The original wants tokens, and the package's parser gives sentences.
+    tokens = compiled(write, "Tokens", f"{LBJAVA}.parse.ChildrenFromVectors", f"new {run[2]}(file)", path)
+    wanted = original(tokens, f"{LBJAVA}.nlp.seg.BIOTester", *run[:2], "Tokens", test)
+    model = [f"--classifier-arg={QUANT.replace('.', '/')}/Chunker.{suffix}" for suffix in ("lc", "lex")]
+    assert "100.000" in wanted
+    for arguments in ([], model):
+        assert cli(*run, *arguments, "--classpath", path, "--scheme", "lbj").stdout == wanted
+
+
+def test_examples_that_lbjava_extracted_earlier(cli, write):
+    with zipfile.ZipFile(JARS / "quant" / "illinois-quantifier-2.0.1.jar") as jar:
+        examples = write("Chunker.ex", jar.read(f"{QUANT.replace('.', '/')}/Chunker.ex"))
+    path = compiled(write, "Zipped", f"{LBJAVA}.parse.ArrayFileParser", "file, true", f"{JARS}/quant/*")
+    run = f"{QUANT}.Chunker", f"{QUANT}.ChunkLabel", "Zipped", examples
+    wanted = original(path, f"{LBJAVA}.classify.TestDiscrete", *run, "O")
+    done = cli(*run, "--classpath", path, "--tester", "DiscreteTester", "--null", "O")
+    assert done.stdout == wanted[wanted.index(" Label") :]
+
+
+def compiled(write, name, base, arguments, path):
+    """The class path with a parser that can be built from one string."""
+    body = f"public {name}(String file) {{ super({arguments}); }}"
+    source = write(f"java/{name}.java", f"public class {name} extends {base} {{ {body} }}")
+    subprocess.run(["javac", "-cp", path, source], check=True)
+    return f"{path}:{source.parent}"
 
 
 @pytest.mark.parametrize("seed", range(8))

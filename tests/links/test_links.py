@@ -164,4 +164,8 @@ def test_a_cut_archive_names_how_far_it_reads(write):
 
 
 def test_a_known_file_that_matches_nothing_is_noticed(write):
-    assert "nothing was filtered" in score_links(GOLD, SUBMISSION, known=write("k", '"P1"\t"binds"\t"P4"\n')).notices[0]
+    assert "nothing was filtered" in score_links(GOLD, SUBMISSION, known=write("k", "<P1>\t<binds>\t<P4>\n")).notices[0]
+
+
+def test_a_huge_cutoff_is_refused_by_name(cli):
+    assert "--hits" in cli("links", GOLD, SUBMISSION, "--hits", "9" * 401, status=2).stderr

@@ -1,3 +1,4 @@
+import json
 import math
 import random
 import warnings
@@ -10,9 +11,14 @@ from biotester import (
     OntologyTester,
     StoredScores,
     TrueObjects,
+    compare,
     information_accretion,
+    intervals,
+    load_run,
+    save_run,
     score_ontology,
 )
+from biotester.core import units
 from biotester.ontology import counting
 from biotester.triples import reading
 from tests.support import FIXTURES, tsv
@@ -176,3 +182,58 @@ def test_the_ia_command_feeds_the_scorer(cli, write):
 def test_known_terms_from_a_pipe(cli, write):
     args, known = ("ontology", OBO, GOLD, PREDICTIONS, "--known"), "P1\tEX:03\n"
     assert cli(*args, "-", stdin=known).stdout == cli(*args, write("k", known)).stdout != cli(*args[:-1]).stdout
+
+
+def test_fine_thresholds_kept_as_steps_resample_as_whole_vectors_do(write, tmp_path, monkeypatch):
+    rng, terms = random.Random(0), ["EX:02", "EX:03", "EX:04", "EX:05", "EX:06", "EX:12", "EX:13"]
+    gold = write("gold", tsv((target, term) for target in range(40) for term in rng.sample(terms, 2)))
+    systems = [write(name, tsv((t, term, rng.random()) for t in range(35) for term in terms)) for name in "ab"]
+
+    def statistics():
+        first, second = (score_ontology(OBO, gold, system, step=0.002, keep="units") for system in systems)
+        save_run(second, tmp_path / "b.run")
+        compared = compare(first, load_run(tmp_path / "b.run"), resamples=40).to_dict()
+        rounded = json.loads(json.dumps([intervals(first, resamples=40).labels, compared]), parse_float=round_text)
+        return rounded, len(list(first.units.steps()))
+
+    def round_text(text):
+        return round(float(text), 9)
+
+    stepped, columns = statistics()
+    monkeypatch.setattr(units, "_LONG_VECTOR", 10_000)
+    assert columns == 10
+    assert statistics() == (stepped, 0)
+
+
+def small_obo(write, edge, namespace="n"):
+    terms = f"[Term]\nid: A:1\nnamespace: {namespace}\n[Term]\nid: A:2\nnamespace: n\n"
+    return write("o.obo", terms + f"name: salt\\, \\! fine ! a comment\n{edge}\n")
+
+
+@pytest.mark.parametrize(
+    ("edge", "recall"),
+    [
+        ("is_a: A:1", 0.5),
+        ('is_a: A:1 {source="x"} ! not gci_filler=1', 0.5),
+        ('is_a: A:1 {gci_relation="part_of", gci_filler="T:9"} ! x', 0),
+        ('relationship: part_of A:1 {source="x", gci_filler="T:9"}', 0),
+    ],
+)
+def test_a_conditional_edge_is_no_edge(write, edge, recall):
+    result = score_ontology(small_obo(write, edge), write("g", "P\tA:2\n"), write("p", "P\tA:1\t1\n"), keep="errors")
+    assert result.to_dict()["labels"]["n"]["recall"] == recall
+    assert result.errors[0].text == "salt, ! fine"
+
+
+def test_edges_between_namespaces(write):
+    files = small_obo(write, "is_a: A:1", "other"), write("g", "P\tA:2\n"), write("p", "P\tA:1\t1\n")
+    assert "dropped 1 is_a edge between namespaces" in score_ontology(*files).notices[0]
+    assert score_ontology(*files, one_namespace=True).to_dict()["labels"]["all"]["recall"] == 0.5
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le"])
+def test_an_ontology_in_utf_16_is_called_so(write, encoding):
+    obo = write("o.obo", OBO.read_text().encode(encoding))
+    with pytest.raises(InputError, match=f"--encoding .*o.obo=.*{encoding}"):
+        score_ontology(obo, GOLD, PREDICTIONS)
+    assert score_ontology(obo, GOLD, PREDICTIONS, encoding={obo: encoding}).to_dict()["overall"]["fmax"] > 0.5

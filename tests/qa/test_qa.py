@@ -197,3 +197,35 @@ def test_bad_files(name, content, words, write):
 
 def test_an_unknown_language_lists_the_seven(cli):
     assert "en, es, de, vi, ar, hi, zh" in cli("squad", DATA, PREDICTIONS, "--language", "fr", status=2).stderr
+
+
+def test_mrqa_and_a_bare_list_of_paragraphs(write):
+    paragraphs = [paragraph for article in json.loads(DATA.read_text())["data"] for paragraph in article["paragraphs"]]
+    mrqa = [{"header": {"dataset": "Clinic", "split": "dev"}}]
+    for paragraph in paragraphs:
+        questions = [{"qid": q["id"], "answers": [a["text"] for a in q["answers"]]} for q in paragraph["qas"]]
+        mrqa.append({"context": paragraph["context"], "qas": questions})
+    wanted = score_squad(DATA, PREDICTIONS).counts
+    assert score_squad(write("bare.json", json.dumps(paragraphs)), PREDICTIONS).counts == wanted
+    assert score_squad(write("mrqa.jsonl", "\n".join(map(json.dumps, mrqa))), PREDICTIONS).counts == wanted
+    with pytest.raises(InputError, match=r"item 1.*is no object"):
+        score_squad(write("lists.json", "[[1]]"), PREDICTIONS)
+
+
+@pytest.mark.parametrize(
+    ("question", "predicted", "words", "options"),
+    [
+        ({"answers": ["北京大学"]}, "北京", "--language", {"language": "zh"}),
+        ({"answers": []}, "Unanswerable.", "--no-answer-text 'Unanswerable.'", {"no_answer_text": "Unanswerable."}),
+        ({"answers": ["rain"], "is_impossible": True}, "", "is_impossible", None),
+    ],
+)
+def test_notices_leave_the_official_numbers_and_their_advice_helps(write, question, predicted, words, options):
+    files = write("data.jsonl", json.dumps({"id": "q", **question})), write("p.json", json.dumps({"q": predicted}))
+    result = score_squad(*files)
+    assert result.to_dict()["overall"]["f1"] == 0
+    assert words in result.notices[0]
+    if options:
+        advised = score_squad(*files, **options)
+        assert advised.to_dict()["overall"]["f1"] > 0.6
+        assert not advised.notices

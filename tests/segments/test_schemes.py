@@ -59,7 +59,7 @@ def test_every_valid_ioe1_sequence_gives_its_segments():
             tags += [f"I-{kind}"] * (length - 1) + [f"{'E' if following == kind else 'I'}-{kind}"] if kind else ["O"]
         result = score_tags([tags], [tags], "ioe1").to_dict()
         assert result["overall"]["gold"] == sum(kind is not None for kind, _ in segments), tags
-        assert not result["notices"]
+        assert not result["notices"] or set(tags) == {"O"}
 
 
 def test_lbj_loses_a_segment_after_a_type_with_the_same_suffix():

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from biotester.cli import console
-from biotester.cli.flags import Debug, Encoding, Output
+from biotester.cli.flags import Debug, Encodings, Output
 from biotester.cli.outputs import check_outputs
 from biotester.cli.stored import stored_command
 from biotester.core.errors import InputError, plural
@@ -48,7 +48,7 @@ def annotate(
     inflections: Annotated[bool, Option(help="Match inflected forms of the synonyms, through WordNet.")] = True,
     wordnet: WordNetFolder = None,
     language: Language = "en",
-    encoding: Encoding = None,
+    encoding: Encodings = None,
     debug: Debug = False,
 ) -> None:
     """Write a ground-truth file, and print how many candidates each step kept."""
@@ -97,7 +97,7 @@ def write_synonyms(
     hyponyms: Annotated[bool, Option("--hyponyms", help="Add narrower words, such as wife for spouse.")] = False,
     wordnet: WordNetFolder = None,
     language: Language = "en",
-    encoding: Encoding = None,
+    encoding: Encodings = None,
     debug: Debug = False,
 ) -> None:
     """Write a synonyms file from WordNet. Read and edit it before use: WordNet gives every sense of a word."""

@@ -71,6 +71,11 @@ public final class Classes {
     return new Job(() -> method(owner, name, parameters) != null);
   }
 
+  /** Whether this names a resource that the class can load. LBJ2's learners look for files alone. */
+  public static Job hasResource(Class<?> owner, String name) {
+    return new Job(() -> !"LBJ2.".equals(Shape.family(owner, "learn.Learner")) && owner.getResource("/" + name) != null);
+  }
+
   public static Job build(Class<?> kind, String[] arguments) {
     return new Job(() -> {
       ExitGuard.calling(kind, arguments.length == 0 ? null : "the arguments " + Arrays.toString(arguments));

@@ -99,6 +99,10 @@ public final class Loop {
 
   /** The labeler sees the label that the parser gave, whatever the classifier has written over it. */
   private String gold(Object token, Object label) throws IllegalAccessException {
+    String extracted = classifier.extractedLabel(token);
+    if (extracted != null) {
+      return extracted;
+    }
     Field field = labelField(token);
     Object written = field == null ? label : field.get(token);
     if (written == label) {

@@ -96,6 +96,29 @@ public final class Model {
     return (String) value;
   }
 
+  /** LBJ stores an example as its features' numbers and values, and then its labels' numbers and values. */
+  private static boolean isExtracted(Object example) {
+    return example instanceof Object[] && ((Object[]) example).length > 2
+        && ((Object[]) example)[0] instanceof int[] && ((Object[]) example)[2] instanceof int[];
+  }
+
+  /** The label in such an example, which only the learner's lexicon can name; null for any other example. */
+  String extractedLabel(Object example) {
+    Method getter = isExtracted(example) ? Classes.method(kind, "getLabelLexicon", 0) : null;
+    if (getter == null) {
+      return null;
+    }
+    try {
+      Object lexicon = getter.invoke(classifier);
+      int number = ((int[]) ((Object[]) example)[2])[0];
+      Object label = lexicon.getClass().getMethod("lookupKey", int.class).invoke(lexicon, number);
+      return (String) Classes.method(label.getClass(), "getStringValue", 0).invoke(label);
+    } catch (Throwable thrown) {
+      throw new Failure(kind, "its lexicon cannot name the label of an example that was extracted earlier ("
+          + (thrown.getCause() == null ? thrown : thrown.getCause()) + "). Use the model that extracted it.", null);
+    }
+  }
+
   private Object call(Method method, String name, Object example) {
     ExitGuard.calling(kind, example);
     try {
@@ -124,6 +147,13 @@ public final class Model {
   /** A generated classifier would answer an example of another type with System.exit. */
   private void checkInput(Object example) throws ReflectiveOperationException {
     Class<?> wanted = inputType();
+    if (isExtracted(example) && Classes.method(kind, "getLabelLexicon", 0) != null) {
+      return;
+    }
+    if (isExtracted(example) && wanted != null && !wanted.isInstance(example)) {
+      throw new Failure(kind, "the parser gave an Object[] of features that LBJ extracted earlier. These are scored"
+          + " by --tester DiscreteTester, with the learner that extracted them and a Java labeler.", null);
+    }
     if (wanted != null && !wanted.isInstance(example)) {
       throw new Failure(kind, "it takes a " + wanted.getName() + " (its getInputType), but the parser gave a "
           + example.getClass().getName() + ". Use a parser that returns that type.", null);

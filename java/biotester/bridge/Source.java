@@ -60,7 +60,8 @@ public final class Source {
       chunk.addChildren(example);
     } else {
       if (wholeSentences && !shape.isToken) {
-        throw fault("it returned a " + example.getClass().getName() + ", which is neither a Token nor a LinkedVector.");
+        throw fault("it returned a " + example.getClass().getTypeName() + ", which is neither a Token nor a LinkedVector."
+            + " --tester DiscreteTester scores examples one by one.");
       }
       if (wholeSentences && shape.previous.get(example) != null) {
         throw fault(ExitGuard.show(example) + " has a previous token whose `next` was null, which ended the sentence."

@@ -1,0 +1,86 @@
+"""How the lines of a table split into cells."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from biotester.files.headings import is_known
+
+SPACES = " "
+_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?|NA|TRUE|FALSE")
+_HEADING_WITHIN_LINES = 20
+
+
+class UnclosedQuoteError(Exception):
+    pass
+
+
+class Dialect(NamedTuple):
+    """A delimiter of one space stands for any run of them. Unless `quoted`, quotes mean nothing."""
+
+    delimiter: str
+    quoted: bool = False
+    #: R writes a quote within a cell after a backslash.
+    escaped: bool = False
+
+    def split(self, line: str) -> list[str]:
+        """The cells, without the spaces around them and without empty ones at the end."""
+        if self.quoted and '"' in line:
+            cells = [cell.strip(" ") for cell in self.unquoted(line)]
+        elif self.delimiter == SPACES:
+            return [cell for cell in line.strip(" \t").split(" ") if cell]
+        else:
+            cells = [cell.strip(" ") for cell in line.rstrip(" \t").split(self.delimiter)]
+        while cells and not cells[-1]:
+            cells.pop()
+        return cells
+
+    def unquoted(self, line: str) -> list[str]:
+        escape = "\\" if self.escaped else None
+        try:
+            cells = next(csv.reader([line + "\n"], delimiter=self.delimiter, skipinitialspace=True, escapechar=escape))
+        except csv.Error as error:
+            raise UnclosedQuoteError(str(error)) from None
+        if cells and cells[-1].endswith("\n"):
+            raise UnclosedQuoteError("a quoted cell does not end on its line")
+        return cells
+
+    def leniently(self, line: str) -> list[str]:
+        """For a title or a comment, whose quotes need not pair up."""
+        try:
+            return self.split(line)
+        except UnclosedQuoteError:
+            return Dialect(self.delimiter).split(line)
+
+
+def dialect_of(lines: Sequence[str], suffix: str, given: str | None) -> Dialect:
+    """From a file's first lines that are neither blank nor comments."""
+    with_tabs = sum("\t" in line.strip(" \t") for line in lines)
+    if given is None and 2 * with_tabs <= len(lines) and (separated := _comma_separated(lines, suffix)):
+        return separated
+    plain = Dialect(given or ("\t" if with_tabs else SPACES))
+    # A title may stand above the rows, so these are judged by the lines that have several cells.
+    rows = [cells for cells in map(plain.split, lines) if len(cells) > 1] or list(map(plain.split, lines))
+    texts = [cell for cells in rows for cell in cells if cell and not _NUMBER.fullmatch(cell)]
+    if len(plain.delimiter) == 1 and texts and all(len(text) > 1 and text[0] == text[-1] == '"' for text in texts):
+        return Dialect(plain.delimiter, quoted=True, escaped=any('\\"' in text[1:-1] for text in texts))
+    return plain
+
+
+def _comma_separated(lines: Sequence[str], suffix: str) -> Dialect | None:
+    candidates = [Dialect(mark, quoted=True) for mark in ";,|"]
+    for line in lines[:_HEADING_WITHIN_LINES]:
+        for dialect in candidates:
+            if sum(map(is_known, set(dialect.leniently(line)))) >= 2 and _splits_most(lines, dialect):
+                return dialect
+    if suffix != ".csv":
+        return None
+    is_one_column = all(" " not in line.strip() or line[0] == line[-1] == '"' for line in lines)
+    return next((d for d in candidates[:2] if _splits_most(lines, d)), candidates[1] if is_one_column else None)
+
+
+def _splits_most(lines: Sequence[str], dialect: Dialect) -> bool:
+    widths = Counter(len(dialect.leniently(line)) > 1 for line in lines)
+    return widths[True] >= widths[False] and widths[True] > 0

@@ -1,0 +1,55 @@
+"""What the columns of a table are usually called."""
+
+import re
+
+_NAMES = {
+    "subject": "subject, subj, head, source, src, s, h, entity1, entity 1, e1, head entity, source node",
+    "predicate": "predicate, pred, relation, rel, p, r, relation type, relationship, property, edge type",
+    "object": "object, obj, tail, target, dst, o, t, entity2, entity 2, e2, tail entity, target node, candidate",
+    "score": "score, confidence, probability, prob, proba, conf, logit, prediction score, confidence score",
+    "target": "target, protein, entry, entryid, gene, subject, accession, uniprot, proteinid, targetid, geneid, query",
+    "term": "term, go, go term, goterm, goid, termid, class, object, hpo, hpo term, go class",
+    "ia": "ia, information accretion, ic, weight, value",
+    "trigger": "relational word, trigger, trigger word",
+    "text": "annotated sentence, sentence, text",
+    "word": "word, token, form, text, char, character",
+    "part of speech": "pos, upos, pos tag, part of speech",
+    "sentence": "sentence, sent, sentence #, sentence idx, sent idx, sentence no, sentence number, sentenceid, sid",
+    # These hold tags without saying whose.
+    "tags": "label, tag, ner, ne, chunk, bio, iob, iob2, entity, ner tag, ner label, chunk tag, bio tag, iob tag",
+    # These number the rows, and so never take a missing role.
+    "index": "index, idx, id, row, rank, ranking, position, no, unnamed: 0",
+}
+NAMES = {role: frozenset(names.split(", ")) for role, names in _NAMES.items()}
+#: One of these words makes a name the side's, as in `y_true` and `pred_label`.
+_SIDES = {
+    "gold": {"gold", "true", "truth", "reference", "ref", "actual", "expected", "groundtruth", "golden"},
+    "predicted": {"predicted", "pred", "prediction", "predict", "system", "sys", "guess", "hyp", "hypothesis"},
+}
+_BESIDE_A_SIDE = {"y", "ground", "standard", "model", "output", "class", *NAMES["tags"]}
+_RUN_TOGETHER = re.compile(r"(gold|true|truth|pred|predicted|prediction|guess|system|ner|chunk)(label|tag|ner|chunk)s?")
+
+
+def plain_name(cell: str) -> str:
+    """`?Subject_ID` is `subject`."""
+    words = " ".join(re.sub(r"[_.\-]|(?<=[a-z])(?=[A-Z])", " ", cell.lstrip("?# ")).lower().split())
+    if joined := _RUN_TOGETHER.fullmatch(words):
+        words = " ".join(joined.groups())
+    return re.sub(r" ids?$", "", words)
+
+
+def has_role(cell: str, role: str) -> bool:
+    name = plain_name(cell)
+    if role in _SIDES:
+        words = {word if word in _SIDES[role] or word == "class" else word.removesuffix("s") for word in name.split()}
+        return bool(words & _SIDES[role]) and words <= _SIDES[role] | _BESIDE_A_SIDE
+    return name in NAMES[role] or (len(name) > 3 and name.removesuffix("s") in NAMES[role])
+
+
+def is_known(cell: str, roles: tuple[str, ...] = ()) -> bool:
+    """Whether this is a name of one of these roles, or of any."""
+    return any(has_role(cell, role) for role in roles or (*NAMES, *_SIDES))
+
+
+def is_index(cell: str) -> bool:
+    return not cell.strip("# ") or (plain_name(cell) in NAMES["index"])

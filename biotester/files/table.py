@@ -1,0 +1,264 @@
+"""The one reader of tables: tags, triples, ontology terms and relations, as people save them.
+
+It finds the dialect and the heading from the first lines. What follows comes as blocks of plain lines, one for each
+line of the file, so that each evaluation can read them in bulk.
+"""
+
+import codecs
+import io
+import re
+import unicodedata
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
+from operator import itemgetter
+
+from biotester.core.errors import InputError, plural, show
+from biotester.core.paths import Encoding, StrPath
+from biotester.files.dialect import SPACES, Dialect, UnclosedQuoteError, dialect_of
+from biotester.files.headings import has_role, is_index, is_known, plain_name
+from biotester.files.text import BLOCK_BYTES, MAX_UNPACKED_BYTES, decode, display_name, plain_suffix, read_blocks
+
+MAX_COLUMNS = 10_000
+SAMPLE_ROWS = 200
+_SAMPLE_LINES = 100 * SAMPLE_ROWS
+_SAMPLE_BYTES = 32 << 20
+_SAMPLED_OF_A_LINE = 1 << 16
+_MAX_TITLE_LINES = 20
+#: Files that were joined keep their marks. One that is a word of its own stays.
+_BYTE_ORDER_MARK = re.compile(b"^" + codecs.BOM_UTF8 + rb"(?![ \t])", re.M)
+Cells = list[str]
+
+
+def _is_content(line: str) -> bool:
+    return not line.startswith("#")
+
+
+class Table:
+    """`is_content` tells the lines that show the dialect from comments and the like."""
+
+    def __init__(
+        self,
+        path: StrPath,
+        encoding: Encoding = None,
+        *,
+        delimiter: str | None = None,
+        is_content: Callable[[str], bool] = _is_content,
+        lone_cr: bool = False,
+        size: int = BLOCK_BYTES,
+        max_bytes: int | None = MAX_UNPACKED_BYTES,
+    ) -> None:
+        self.path, self.name = path, display_name(path)
+        self._source = map(_without_marks, read_blocks(path, encoding, lone_cr=lone_cr, size=size, max_bytes=max_bytes))
+        self._head: list[bytes] = []
+        #: The first lines below any heading, blank ones too, with their numbers.
+        self.sample = self._sampled(is_content)
+        filled = [line for _, line in self.sample if line.strip(f" \t,;{delimiter or ''}")]
+        self.dialect = dialect_of(list(filter(is_content, filled)) or filled, plain_suffix(path), delimiter)
+        #: How the lines of `blocks` split.
+        self.plain = Dialect("\t") if self.dialect.quoted else self.dialect
+        for block in self._head:  # before anything is inferred from such a row
+            self._check_columns(block)
+        self.heading: Cells | None = None
+        self.first_line = 1
+        #: What was inferred, which `notices` says in one sentence.
+        self.inferred: list[str] = []
+        self._heading_text = b""
+        self._repeated_headings = 0
+
+    def _sampled(self, is_content: Callable[[str], bool]) -> list[tuple[int, str]]:
+        sample: list[tuple[int, str]] = []
+        rows = size = 0
+        for block in self._source:
+            self._head.append(block)
+            for raw in io.BytesIO(block):
+                line = raw[:-1][:_SAMPLED_OF_A_LINE].decode(errors="surrogateescape")
+                sample.append((len(sample) + 1, line))
+                rows += bool(line.strip()) and is_content(line)
+                size += len(raw)
+                if rows > SAMPLE_ROWS or len(sample) > _SAMPLE_LINES or size > _SAMPLE_BYTES:
+                    return sample
+        return sample
+
+    def sampled_rows(self) -> Iterator[tuple[int, Cells]]:
+        """The cells of the sample's lines that are not blank."""
+        rows = ((number, self.dialect.leniently(line)) for number, line in self.sample)
+        return ((number, cells) for number, cells in rows if cells)
+
+    def find_heading(self, is_heading: Callable[[Cells], bool], is_row: Callable[[Cells], bool]) -> None:
+        """The first line that looks like a heading is one, unless a row stands above it; lines that do are a title."""
+        rows = list(self.sampled_rows())
+        for index, (number, cells) in enumerate(rows[:_MAX_TITLE_LINES]):
+            below = [row for _, row in rows[index + 1 :] if row != cells]
+            if is_heading(cells) and not (is_row(cells) and _recurs(cells, below)):
+                self._take_heading(number, cells, below, titles=index)
+                return
+            if is_row(cells):
+                return
+
+    def _take_heading(self, number: int, cells: Cells, below: list[Cells], titles: int) -> None:
+        self._heading_text = b"\n" + self.sample[number - 1][1].encode(errors="surrogateescape") + b"\n"
+        self.sample, self.first_line = self.sample[number:], number + 1
+        # R writes the number of each row, but no name above it.
+        is_numbered = bool(below) and all(len(row) == len(cells) + 1 and row[0].isdecimal() for row in below)
+        self.heading = ["", *cells] if is_numbered and self.dialect.quoted else cells
+        if titles:
+            self.inferred.append(f"{plural(titles, 'line')} above the heading on line {number} taken for a title")
+
+    def columns(self, roles: Sequence[str], fits: Callable[[str, int], bool] = lambda *_: True) -> list[int]:
+        """The column of each role: by the heading, or else in this order. `fits` says if a column's cells suit one."""
+        usual = list(range(len(roles)))
+        if self.heading is None:
+            return usual
+        found = {role: column for role in roles if (column := self._named(role, fits)) is not None}
+        missing = [role for role in roles if role not in found]
+        spare = [i for i, name in enumerate(self.heading) if i not in found.values() and not is_index(name)]
+        if len(missing) == 1 and len(fitting := [i for i in spare if fits(missing[0], i)]) == 1:
+            found[missing[0]] = fitting[0]
+        elif len(self.heading) == len(roles) == len(found) + len(spare):
+            is_usual_order = all(roles[column] == role for role, column in found.items())
+            found = dict(zip(roles, usual, strict=True)) if is_usual_order else found
+        if len(set(found.values())) < len(roles):
+            raise self.unclear(missing or list(roles), f"Name the columns {', '.join(roles)}.")
+        columns = [found[role] for role in roles]
+        if columns != usual or [name.lower() for name in self.heading[: len(roles)]] != list(roles):
+            self.inferred.append(self.describe(dict(zip(roles, columns, strict=True))))
+        return columns
+
+    def _named(self, role: str, fits: Callable[[str, int], bool]) -> int | None:
+        names = self.heading or []
+        rivals = [column for column, name in enumerate(names) if has_role(name, role)]
+        if len(rivals) > 1:
+            rivals = [column for column in rivals if fits(role, column)]
+            exact = [column for column in rivals if names[column].lower() == role]
+            rivals = exact or [column for column in rivals if plain_name(names[column]) == role] or rivals
+            if len(rivals) != 1:
+                raise self.unclear([role], f"Name just one of them {role}.")
+        return rivals[0] if rivals else None
+
+    def unclear(self, roles: Sequence[str], advice: str) -> InputError:
+        problem = f"the heading {show(self.heading, 200)} does not make clear which column is {' or '.join(roles)}"
+        return InputError(f"{self.name}, line {self.first_line - 1}: {problem}. {advice}")
+
+    def describe(self, columns: dict[str, int]) -> str:
+        names = dict(enumerate(self.heading or ()))
+        named = (
+            f"{role} is column {i + 1}" + (f" ({names[i]})" if names.get(i) else "") for role, i in columns.items()
+        )
+        return ", ".join(named)
+
+    @property
+    def notices(self) -> list[str]:
+        said = list(self.inferred)
+        if self._repeated_headings:
+            said.append(f"skipped {plural(self._repeated_headings, 'repeat')} of the heading")
+        return [f"{self.name}: {'; '.join(said)}."] if said else []
+
+    def blocks(self) -> Iterator[bytes]:
+        """Runs of whole lines from `first_line` on, to be split by `plain`. They can be read once."""
+        skipped, number = self.first_line - 1, self.first_line
+        head, self._head = self._head[::-1], []
+        for block in chain((head.pop() for _ in range(len(head))), self._source):
+            if skipped:
+                *above, block = block.split(b"\n", skipped)
+                skipped -= len(above)
+            self._check_columns(block)
+            if self._heading_text and self._heading_text[1:] in block:  # files that were joined
+                block = self._without_headings(block)
+            if self.dialect.quoted:
+                block = self._with_tabs(block, number)
+                number += block.count(b"\n")
+            if block:
+                yield block
+
+    def _without_headings(self, block: bytes) -> bytes:
+        block, count = re.subn(b"(?m)^" + re.escape(self._heading_text[1:-1]) + b"$", b"", block)
+        self._repeated_headings += count
+        return block
+
+    def _check_columns(self, block: bytes) -> None:
+        """Only a long line can have too many, so it is enough to look for stretches without a line end."""
+        delimiter = None if self.dialect.delimiter == SPACES else self.dialect.delimiter.encode()
+        position = 0
+        while position < len(block):
+            start = block.rfind(b"\n", position, position + MAX_COLUMNS) + 1
+            if start:
+                position = start
+                continue
+            end = block.index(b"\n", position)
+            if len(block[position:end].split(delimiter, MAX_COLUMNS)) > MAX_COLUMNS:
+                shown = show(block[position : position + 60].decode(errors="replace"))
+                raise InputError(f"{self.name}: the row {shown} has more than the limit of {MAX_COLUMNS:,} columns.")
+            position = end + 1
+
+    def _with_tabs(self, block: bytes, first_line: int) -> bytes:
+        block, delimiter = (
+            block.replace(b"\t", b" ") if self.dialect.delimiter != "\t" else block,
+            self.dialect.delimiter,
+        )
+        if b'"' not in block:
+            return block.replace(delimiter.encode(), b"\t")
+        lines = block.decode(errors="surrogateescape").split("\n")
+        for index, line in enumerate(lines):
+            try:
+                cells = self.dialect.unquoted(line) if '"' in line else line.split(delimiter)
+            except UnclosedQuoteError as error:
+                if line.startswith("# "):
+                    continue
+                raise InputError(
+                    f"{self.name}, line {first_line + index}: {error}, in {show(line)}. A cell may hold no line break. "
+                    'Write a lone quote as """", or save the table with tabs, beside which quotes mean nothing.'
+                ) from None
+            lines[index] = "\t".join([cell.replace("\t", " ") for cell in cells])
+        return "\n".join(lines).encode(errors="surrogateescape")
+
+    def rows(self) -> Iterator[tuple[int, Cells]]:
+        """Each line that is not blank, with its number: its cells in Unicode's NFC, without spaces around them."""
+        number, delimiter = self.first_line, None if self.plain.delimiter == SPACES else self.plain.delimiter
+        for block in self.blocks():
+            text = unicodedata.normalize("NFC", decode(block, self.path, number))
+            is_padded = text[0] == " " or any(pad in text for pad in (" \t", "\t ", " \n", "\n ", "\xa0"))
+            lines = text.split("\n")
+            for index, line in enumerate(lines, number):
+                if line and not line.isspace():
+                    cells = line.split(delimiter)
+                    yield index, [cell.strip() for cell in cells] if is_padded else cells
+            number += len(lines) - 1
+
+    def number_in(self, text: str) -> float | None:
+        try:
+            return None if "_" in text else float(text.replace(",", ".") if self.has_decimal_commas else text)
+        except ValueError:
+            return None
+
+    @property
+    def has_decimal_commas(self) -> bool:
+        return self.dialect.delimiter == ";"
+
+    def holds_numbers(self, column: int) -> bool:
+        cells = [row[column] for _, row in self.sampled_rows() if column < len(row)]
+        return 2 * sum(self.number_in(cell) is not None for cell in cells) >= len(cells)
+
+    def advice(self, line: str, number: int) -> str:
+        """For a line with too few cells: the likely cause, if it shows one."""
+        if any(mark in line for mark in ",;") and self.plain.delimiter not in line and not self.dialect.quoted:
+            return " If the file is CSV, name it .csv or give it a heading."
+        is_first = number == min((first for first, _ in self.sampled_rows()), default=0)
+        return " If this line is a title, remove it or put a heading under it." if is_first else ""
+
+
+def picker(columns: Sequence[int]) -> Callable[[Cells], Sequence[str]]:
+    """Takes these cells of a row, or raises IndexError."""
+    return itemgetter(*columns) if len(columns) > 1 else lambda cells: (cells[columns[0]],)
+
+
+def count_known(cells: Cells, roles: Sequence[str]) -> int:
+    return sum(is_known(cell, tuple(roles)) for cell in cells)
+
+
+def _recurs(cells: Cells, below: list[Cells]) -> bool:
+    """A name stands once in its column. So a line with a cell that comes again is a row that looks like a heading."""
+    return any(cell and cell == other for row in below for cell, other in zip(cells, row, strict=False))
+
+
+def _without_marks(block: bytes) -> bytes:
+    return _BYTE_ORDER_MARK.sub(b"", block) if b"\xef" in block and codecs.BOM_UTF8 in block else block

@@ -1,0 +1,150 @@
+"""Which columns of a table hold the tags, the words and the sentences."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+
+from biotester.core.errors import InputError, plural, show
+from biotester.files.headings import has_role, is_index, plain_name
+from biotester.files.table import Cells, Table
+
+#: A number from 1, a negative one from the end, or a heading.
+Column = int | str
+SIDES = ("gold", "predicted")
+#: CoNLL-U's ids of a multiword token and of an empty node.
+RANGE_ID = re.compile(r"\d+[-.]\d+")
+
+
+class Columns:
+    """`sentences` are the sampled rows. `is_tag` is None if any label may be one, and then nothing is inferred."""
+
+    def __init__(
+        self, table: Table, names: Cells | None, sentences: list[list[Cells]], is_tag: Callable[[str], bool] | None
+    ) -> None:
+        self._table, self._names, self._is_tag = table, names or [], is_tag
+        ids = [[row[0] for row in rows if not RANGE_ID.fullmatch(row[0])] for rows in sentences]
+        #: Whether the first column counts 1, 2, 3 in each sentence.
+        self.is_counted = any(len(own) > 1 for own in ids) and all(
+            own == [str(number + 1) for number in range(len(own))] for own in ids
+        )
+        self.rows = [row for rows in sentences for row in rows if not (self.is_counted and RANGE_ID.fullmatch(row[0]))]
+        widths = Counter(map(len, self.rows))
+        self.width = max(widths, key=lambda width: (widths[width], width), default=0)
+        if table.heading and table.plain.delimiter != " ":  # the last cells of a row may be empty
+            self.width = max(self.width, len(table.heading))
+
+    def share_of_tags(self, column: int) -> float:
+        cells = [row[column] for row in self.rows if column < len(row) and len(row) <= self.width]
+        return sum(map(self._is_tag, cells)) / len(cells) if cells and self._is_tag else float(bool(cells))
+
+    @cached_property
+    def all_tags(self) -> list[int]:
+        return [column for column in range(self.width) if self._is_tag and self.share_of_tags(column) == 1]
+
+    def chosen(self, role: str, column: Column) -> int:
+        text = str(column).strip()
+        if re.fullmatch(r"[-+]?\d{1,9}", text):
+            if not 0 < abs(int(text)) <= self.width:
+                have = f"has {plural(self.width, 'column')}, counted from 1"
+                raise InputError(f"--{role}-column is {text}, but {self._table.name} {have}.")
+            return int(text) - 1 if int(text) > 0 else self.width + int(text)
+        matches = [index for index, name in enumerate(self._names) if name == text] or self.called(text)
+        if len(matches) != 1:
+            have = f"the heading {show(self._names, 200)}" if self._names else "no heading. Give its number"
+            raise InputError(f"--{role}-column is {text!r}, but {self._table.name} has {have}.")
+        return matches[0]
+
+    def called(self, text: str) -> list[int]:
+        return [index for index, name in enumerate(self._names) if name.casefold() == text.casefold()]
+
+    def named(self, role: str) -> list[int]:
+        """Of rival names, those that hold tags win."""
+        rivals = [index for index, name in enumerate(self._table.heading or ()) if has_role(name, role)]
+        if role == "tags" or (role in SIDES and len(rivals) > 1):
+            return [column for column in rivals if self.share_of_tags(column) >= 0.1]
+        return rivals
+
+    def tags(self, sides: Sequence[str], chosen: Mapping[str, int]) -> list[int]:
+        """The column of each of these sides."""
+        found = {side: chosen[side] for side in sides if side in chosen}
+        if len(found) < len(sides):
+            infer = self._by_heading if self._table.heading else self._by_place
+            found |= infer(sides, found, set(chosen.values()))
+        if len(set(found.values())) < len(sides):
+            raise InputError(f"{self._table.name}: gold and predicted are the same column. Check --predicted-column.")
+        return [found[side] for side in sides]
+
+    def _by_place(self, sides: Sequence[str], found: Mapping[str, int], taken: set[int]) -> dict[str, int]:
+        missing = [side for side in sides if side not in found]
+        free = [column for column in range(max(self.width, len(sides))) if column not in taken]
+        usual, candidates = free[-len(missing) :], [column for column in self.all_tags if column not in taken]
+        if len(usual) < len(missing):
+            raise InputError(f"{self._table.name} has no column left for {missing[0]}. Check the chosen ones.")
+        if self.rows and self._is_tag and any(self.share_of_tags(column) < 0.1 for column in usual):
+            if len(candidates) > len(missing):
+                listed = ", ".join(str(column + 1) for column in candidates)
+                problem = f"its last column holds no tags, and columns {listed} all do"
+                raise InputError(f"{self._table.name}: {problem}. {_advice(missing)}")
+            if len(candidates) == len(missing):
+                usual = candidates
+                self._table.inferred.append(self._table.describe(dict(zip(missing, usual, strict=True))))
+        return dict(zip(missing, usual, strict=True))
+
+    def _by_heading(self, sides: Sequence[str], given: Mapping[str, int], taken: set[int]) -> dict[str, int]:
+        found, wanted = dict(given), [side for side in sides if side not in given]
+        for side in wanted:
+            rivals = [column for column in self.named(side) if column not in taken]
+            rivals = [column for column in rivals if plain_name(self._names[column]) == side] or rivals
+            if len(rivals) > 1:
+                raise self._table.unclear([side], _advice([side]))
+            if rivals:
+                found[side] = rivals[0]
+        for side in wanted:
+            if side not in found:
+                found[side] = self._one_of(side, self._spare({*taken, *found.values()}), is_alone=len(sides) == 1)
+        self._table.inferred.append(self._table.describe({side: found[side] for side in wanted}))
+        return found
+
+    def _spare(self, taken: set[int]) -> list[int]:
+        """The columns that hold tags and have no other role."""
+        free = [column for column in range(self.width) if column not in taken and not self._is_index(column)]
+        with_tags = [column for column in free if self.share_of_tags(column) >= 0.1]
+        others = {column for role in ("word", "sentence", "part of speech") for column in self.named(role)[:1]}
+        if spare := [column for column in with_tags if column not in others]:
+            return spare
+        # Under `word pos`, the parts of speech are the labels.
+        return with_tags[-1:] if len(with_tags) >= len(others) else []
+
+    def _is_index(self, column: int) -> bool:
+        return column < len(self._names) and is_index(self._names[column])
+
+    def _one_of(self, side: str, spare: list[int], *, is_alone: bool) -> int:
+        """For a side that the heading does not name. `is_alone` says that the other side is in another file."""
+        other = SIDES[side == "gold"]
+        if is_alone:  # a system's file may repeat the gold column, and may call its own tags gold
+            spare = [column for column in spare if column not in self.named(other)] or spare
+        labels = [column for column in spare if column in self.named("tags")]
+        if side == "gold" and len(labels) == 1:
+            return labels[0]
+        if len(spare) == 1 or (is_alone and spare and spare[-1] == self.width - 1):
+            return spare[-1]
+        if not spare and (is_alone or side == "predicted") and self.width - 1 not in self.named(other):
+            return self.width - 1  # whose first cell will show what is wrong with it
+        raise self._table.unclear([side], _advice([side]))
+
+    def word(self, taken: Sequence[int]) -> int | None:
+        free = [column for column in range(self.width) if column not in taken]
+        named = [column for column, name in enumerate(self._names) if column in free and has_role(name, "word")]
+        if named:  # `text` may be the whole sentence, and `token_id` a number
+            likely = [i for i in named if plain_name(self._names[i]) != "text" and "id" not in self._names[i].lower()]
+            return (likely or named)[0]
+        words = [column for column in free if not self._is_index(column)]
+        if self.is_counted and words[:2] == [0, 1] and 1 not in self.all_tags:
+            self._table.inferred.append("column 1 numbers the tokens, so the word is column 2")
+            return 1
+        return words[0] if words else None
+
+
+def _advice(sides: Sequence[str]) -> str:
+    return f"Choose with {' and '.join(f'--{side}-column' for side in sides)}."

@@ -1,0 +1,153 @@
+"""Blocks of tags from one column file with both sides, or from two that are read in step."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from biotester.core.errors import InputError, plural, show
+from biotester.core.paths import Encoding, StrPath
+from biotester.segments.block import TagBlock
+from biotester.segments.choosing import SIDES, Column
+from biotester.segments.columns import ColumnReader, Rows
+from biotester.segments.layout import ColumnFile
+from biotester.segments.sentence_files import NEVER_SHORTENED, differing_words
+from biotester.segments.tags import BREAK, TagSet
+
+Chosen = Mapping[str, Column | None]
+
+
+def column_blocks(
+    tagset: TagSet,
+    paths: Sequence[StrPath],
+    chosen: Chosen,
+    notices: list[str],
+    delimiter: str | None,
+    encoding: Encoding,
+    *,
+    count_docstart: bool,
+    is_sure: bool,
+) -> Iterator[TagBlock[TagSet]]:
+    """`is_sure` says that the user has named the layout."""
+    named = list(chosen.values())
+    files = [ColumnFile(path, tagset.tag_test(), delimiter=delimiter, encoding=encoding, named=named) for path in paths]
+    if not is_sure and not any(column is not None for column in named):
+        _refuse_lines_of_tags(files, tagset)
+    if count_docstart and (len(files) == 1 or all(file.has_docstart for file in files)):
+        for file in files:
+            file.docstart_is_token = True
+    if len(files) == 1:
+        files[0].choose(SIDES, chosen)
+        reader = ColumnReader(files[0], tagset)
+        yield from (_block(reader, rows, rows) for rows in reader)
+    else:
+        _choose_in_both(files[0], files[1], chosen)
+        is_chosen = any(chosen[side] is not None for side in SIDES)
+        yield from _two_files(files, tagset, [] if is_chosen else _other_tag_columns(files[0], files[1]), notices)
+    notices += [notice for file in files for notice in file.notices]
+
+
+def _refuse_lines_of_tags(files: Sequence[ColumnFile], tagset: TagSet) -> None:
+    if len(files) == 2 and all(_may_be_lines_of_tags(file, tagset) for file in files):
+        raise InputError(
+            f"every cell of {files[0].name} and {files[1].name} is a tag, and neither has a blank line. If each line "
+            "is a sentence, say --layout lines; if it is a token, say --layout columns."
+        )
+
+
+def _may_be_lines_of_tags(file: ColumnFile, tagset: TagSet) -> bool:
+    rows, text = file.columns.rows, "\n".join(line.strip() for _, line in file.table.sample).strip()
+    if "\n\n" in text or max(map(len, rows), default=0) < 3:
+        return False
+    if tagset.tag_test():
+        return all(tagset.is_tag(cell) for row in rows for cell in row)
+    # Labels without prefixes could be any words, but a column of words has no O.
+    return all("O" in column for column in zip(*rows, strict=False))
+
+
+def _choose_in_both(gold: ColumnFile, predicted: ColumnFile, chosen: Chosen) -> None:
+    shared = {role: chosen[role] for role in ("word", "sentence")}
+    gold.choose(["gold"], {**shared, "gold": chosen["gold"]})
+    column = chosen["predicted"]
+    if column is None and chosen["gold"] is not None and not predicted.columns.named("predicted"):
+        if predicted.columns.called(str(chosen["gold"])):
+            column = chosen["gold"]
+        elif gold.width == predicted.width:
+            column = gold.tag_columns[0] + 1
+        else:
+            raise InputError(
+                f"{gold.name} has {plural(gold.width, 'column')} and {predicted.name} has {predicted.width}, "
+                "so --gold-column needs --predicted-column too."
+            )
+    for role, own in (("word", gold.word_column), ("sentence", gold.sentence_column)):
+        if shared[role] is not None and not predicted.columns.called(str(shared[role])):
+            shared[role] = own + 1 if own is not None and gold.width == predicted.width else None
+    predicted.choose(["predicted"], {**shared, "predicted": column})
+
+
+def _other_tag_columns(gold: ColumnFile, predicted: ColumnFile) -> list[int]:
+    """Those that might be the ones meant, as GermEval's outer level is."""
+    if gold.width != predicted.width or predicted.columns.named("predicted"):
+        return []
+    used = {*gold.tag_columns, *predicted.tag_columns, gold.word_column}
+    return [column for column in gold.columns.all_tags if column in predicted.columns.all_tags and column not in used]
+
+
+def _block(reader: ColumnReader, rows: Rows, predicted: Rows) -> TagBlock[TagSet]:
+    def place(row: int) -> str:
+        return f"{reader.file.name}, line {rows.lines[row]}"
+
+    return TagBlock(reader.tagset, rows.gold, predicted.predicted, lambda: reader.words(rows), place)
+
+
+def _two_files(
+    files: list[ColumnFile], tagset: TagSet, others: list[int], notices: list[str]
+) -> Iterator[TagBlock[TagSet]]:
+    with_words = all(file.word_column is not None for file in files)
+    readers = [ColumnReader(file, tagset, hash_words=with_words, hashed_columns=others) for file in files]
+    sources = [iter(reader) for reader in readers]
+    held: list[Rows | None] = [None, None]
+    differing, first_difference, tokens, other_line = 0, "", 0, 0
+
+    def token(side: int, rows: Rows, row: int) -> str:
+        word = readers[side].words(rows.where(slice(row, row + 1)))[0]
+        shown = "" if files[side].word_column is None else f" ({show(word)})"
+        return f"{files[side].name}, line {rows.lines[row]}{shown}"
+
+    while True:
+        held = [
+            rows if rows and rows.lines.size else next(source, None) for rows, source in zip(held, sources, strict=True)
+        ]
+        gold, predicted = held
+        if gold is None or predicted is None:
+            if rest := gold or predicted:
+                side = 0 if gold else 1
+                ended = f"{files[1 - side].name} ends after {plural(tokens, 'token')}"
+                raise InputError(f"{ended}, but the other goes on: {token(side, rest, 0)}. {NEVER_SHORTENED}")
+            break
+        size = min(len(gold.lines), len(predicted.lines))
+        held = [gold.where(slice(size, None)), predicted.where(slice(size, None))]
+        pair = gold.where(slice(size)), predicted.where(slice(size))
+        is_token = pair[0].gold != BREAK
+        if (unequal := np.flatnonzero(is_token != (pair[1].gold != BREAK))).size:
+            row = int(unequal[0])
+            side = 0 if is_token[row] else 1
+            raise InputError(
+                f"{files[1 - side].name}, line {pair[1 - side].lines[row]}: the sentence ends here, "
+                f"but in the other file it goes on: {token(side, pair[side], row)}. {NEVER_SHORTENED}"
+            )
+        changed = np.flatnonzero((pair[0].word_keys != pair[1].word_keys) & is_token)
+        if changed.size and not differing:
+            first_difference = " against ".join(token(side, pair[side], int(changed[0])) for side in (0, 1))
+        if not other_line and (unlike := np.flatnonzero((pair[0].other_keys != pair[1].other_keys) & is_token)).size:
+            other_line = int(pair[0].lines[unlike[0]])
+        differing += changed.size
+        tokens += int(np.count_nonzero(is_token))
+        yield _block(readers[0], *pair)
+    notices += differing_words(differing, first_difference)
+    if other_line:
+        listed = " or ".join(str(column + 1) for column in others)
+        notices.append(
+            f"column {files[0].tag_columns[0] + 1} was scored, but the tags of column {listed} differ between the "
+            f"files too, first at line {other_line} of {files[0].name}. "
+            f"To score those, say --gold-column {others[0] + 1}."
+        )

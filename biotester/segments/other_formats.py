@@ -1,0 +1,40 @@
+"""Formats that hold spans by their offsets, which must never be scored as if their cells were tags."""
+
+import os
+import re
+from pathlib import Path
+
+from biotester.core.errors import InputError
+from biotester.core.paths import StrPath
+from biotester.files.table import Table
+from biotester.files.text import display_name, plain_suffix
+
+_BY_SUFFIX = {".ann": "brat standoff", ".a1": "brat standoff", ".a2": "brat standoff", ".spacy": "a spaCy DocBin"}
+_BY_LINE = {
+    "brat standoff": re.compile(r"T\d+\t\S+ \d+ \d+[\t;]"),
+    "PubTator": re.compile(r"\w+\|t\|.* |\w+\|a\|.* "),
+    "BioC": re.compile(r"(<\?xml[^>]*>\s*)?(<!DOCTYPE collection|<collection>)|\s*\{.*\"passages\":|\s*\"passages\":"),
+}
+
+
+def refusal(name: str, format: str) -> InputError:
+    return InputError(
+        f"{name} is {format}, which holds spans by their offsets and has no tags. "
+        "biotester scores only tags so far: convert it to one token a line."
+    )
+
+
+def refuse_by_name(path: StrPath) -> None:
+    if os.path.isdir(path) and any(Path(path).glob("*.ann")):
+        raise refusal(display_name(path), "a folder of brat standoff")
+    format = _BY_SUFFIX.get(plain_suffix(path))
+    # A column file may be called .ann, so one with content must show itself by its rows.
+    is_judged_by_content = format == "brat standoff" and os.path.isfile(path) and os.path.getsize(path)
+    if format and not is_judged_by_content:
+        raise refusal(display_name(path), format)
+
+
+def refuse_by_content(table: Table) -> None:
+    for format, pattern in _BY_LINE.items():
+        if any(pattern.match(line) for _, line in table.sample[:20]):
+            raise refusal(table.name, format)

@@ -1,0 +1,88 @@
+"""Blocks of tags from files with a sentence on each line: JSON Lines, or tags between spaces."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+
+from biotester.core.counts import Json
+from biotester.core.errors import InputError, plural, show
+from biotester.core.paths import Encoding, StrPath
+from biotester.files.text import display_name, read_lines
+from biotester.segments.block import TagBlock, blocks_of_lists
+from biotester.segments.layout import spelt_out
+from biotester.segments.other_formats import refusal
+from biotester.segments.tags import TagSet
+
+NEVER_SHORTENED = "Both files need the same tokens and sentence breaks; gold is never shortened to fit."
+_SENTENCES_AT_ONCE = 2000
+#: Some lines of a file, each with its number.
+Part = list[tuple[int, Json]]
+
+
+def differing_words(count: int, first: str) -> list[str]:
+    found = f"the words differ at {plural(count, 'token')}, first at {first}."
+    return [f"{found} They are scored by position; check that the files are aligned."] if count else []
+
+
+def _in_step(sources: Sequence[Iterator[tuple[int, Json]]], names: Sequence[str]) -> Iterator[list[Part]]:
+    while any(parts := [list(islice(source, _SENTENCES_AT_ONCE)) for source in sources]):
+        if len(parts[0]) != len(parts[-1]):
+            short = int(len(parts[0]) > len(parts[1]))
+            line = parts[1 - short][len(parts[short])][0]
+            raise InputError(f"{names[short]} ends, but {names[1 - short]} goes on at line {line}. {NEVER_SHORTENED}")
+        yield parts
+
+
+def _place_in(names: Sequence[str], part: Part) -> Callable[[int], str]:
+    return lambda index: f"{' and '.join(names)}, line {part[index][0]}"
+
+
+def line_blocks(
+    tagset: TagSet, paths: list[StrPath], delimiter: str | None, encoding: Encoding
+) -> Iterator[TagBlock[TagSet]]:
+    if len(paths) != 2:
+        raise InputError("--layout lines needs two files: the gold tags, and the predicted ones.")
+    names, mark = [display_name(path) for path in paths], spelt_out(delimiter)
+    sources = [(line for line in read_lines(path, encoding, streamed=True) if line[1].strip()) for path in paths]
+    for parts in _in_step(sources, names):
+        gold, predicted = ([[tag.strip() for tag in line.strip().split(mark)] for _, line in part] for part in parts)
+        yield from blocks_of_lists(tagset, gold, predicted, None, _place_in(names, parts[0]))
+
+
+def json_blocks(
+    tagset: TagSet, paths: list[StrPath], keys: tuple[str, str], encoding: Encoding, notices: list[str]
+) -> Iterator[TagBlock[TagSet]]:
+    from biotester.files.jsonfiles import read_json_lines
+
+    sources = [read_json_lines(path, encoding, streamed=True) for path in paths]
+    names = [display_name(path) for path in paths]
+    differing, first_difference = 0, ""
+    for parts in _in_step(sources, names):
+        gold = [_tags(record, keys[0], names[0], line) for line, record in parts[0]]
+        predicted = [_tags(record, keys[1], names[-1], line) for line, record in parts[-1]]
+        words = [_words(record, len(tags)) for (_, record), tags in zip(parts[0], gold, strict=True)]
+        yield from blocks_of_lists(tagset, gold, predicted, words, _place_in(names, parts[0]))
+        for (line, ours), (_, theirs), tags in zip(parts[0], parts[-1], gold, strict=True) if len(parts) > 1 else ():
+            left, right = _words(ours, len(tags)), _words(theirs, len(tags))
+            if isinstance(left, list) and isinstance(right, list) and left != right:
+                changed = [pair for pair in zip(left, right, strict=True) if pair[0] != pair[1]]
+                first_difference = first_difference or f"{names[0]}, line {line} {show(changed[0])}"
+                differing += len(changed)
+    notices += differing_words(differing, first_difference)
+
+
+def _tags(record: Json, key: str, name: str, line: int) -> list[object]:
+    tags = record.get(key) if isinstance(record, dict) else None
+    if tags is None and isinstance(record, dict) and {"documents", "passages"} & record.keys():
+        raise refusal(name, "BioC")
+    if not isinstance(tags, list):
+        found = f"the keys {show(list(record))}" if isinstance(record, dict) and key not in record else show(record)
+        raise InputError(
+            f"{name}, line {line}: found {found} where an object with a list of tags under {key!r} is wanted. "
+            "--gold-key and --predicted-key name other keys."
+        )
+    return tags
+
+
+def _words(record: dict[str, Json], length: int) -> Sequence[object]:
+    given = (record.get(key) for key in ("tokens", "words"))
+    return next((words for words in given if isinstance(words, list) and len(words) == length), range(1, length + 1))

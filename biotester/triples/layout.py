@@ -1,0 +1,140 @@
+"""Which column of a file of triples, or of CAFA's targets and terms, holds what."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple, Self
+
+from biotester.core.errors import InputError, show
+from biotester.files.dialect import SPACES
+from biotester.files.headings import has_role, is_index
+from biotester.files.table import Cells, Table, count_known
+
+TRIPLE, CAFA = ("subject", "predicate", "object"), ("target", "term")
+CAFA_KEYWORDS = {"AUTHOR", "MODEL", "KEYWORDS", "ACCURACY", "END"}
+_TRUE, _FALSE = {"1", "+1", "1.0", "true", "yes", "positive"}, {"0", "-1", "0.0", "-1.0", "false", "no", "negative"}
+
+
+class Layout(NamedTuple):
+    cafa: bool
+    roles: tuple[str, ...]
+    columns: list[int]
+    #: None for any white space.
+    delimiter: str | None
+    #: Whether a further cell is an error, since it would mean that an id holds a space.
+    is_exact: bool
+    ignored: frozenset[int]
+
+    @classmethod
+    def of(cls, table: Table, *, scored: bool, cafa: bool | None, is_term: Callable[[str], bool] | None) -> Self:
+        score = ("score",) if scored else ()
+        names = (*(() if cafa else TRIPLE), *(() if cafa is False else CAFA), "score")
+        least = len(TRIPLE if cafa is False else CAFA) + scored
+
+        def is_row(cells: Cells) -> bool:
+            cells = cells if cafa is False else " ".join(cells).split()
+            if cells[0] in CAFA_KEYWORDS or cells[0].startswith("#") or sum(map(bool, cells)) < least:
+                return False
+            return not scored or any(table.number_in(cell) is not None for cell in cells[least - 1 :])
+
+        def is_data(cells: Cells) -> bool:
+            """A title has enough words for a row, but in a file with tabs it is one cell."""
+            return is_row(cells) and (table.plain.delimiter == SPACES or len(cells) > 1)
+
+        table.find_heading(lambda cells: _is_heading(cells, names, is_row(cells), table), is_data)
+        if cafa is None:
+            cafa = _looks_like_cafa(table, is_term)
+        roles = (*(CAFA if cafa else TRIPLE), *score)
+        _refuse_late_heading(table, roles)
+        columns = table.columns(roles, lambda role, column: role != "score" or table.holds_numbers(column))
+        ignored = frozenset(i for i, name in enumerate(table.heading or ()) if not name.strip())
+        if table.plain.delimiter != SPACES:
+            by_any_space = cafa and not table.heading and not table.dialect.quoted
+            return cls(cafa, roles, columns, None if by_any_space else "\t", False, ignored)
+        rows = [cells for _, cells in table.sampled_rows()]
+        if cafa or table.heading:
+            return cls(cafa, roles, columns, None, not cafa and len(table.heading or ()) == len(roles), ignored)
+        if rows and all(len(cells) == len(roles) and not {",", ";"} & set(cells[0]) for cells in rows):
+            table.inferred.append("it has no tabs, so its columns are split at spaces")
+            return cls(cafa, roles, columns, None, True, ignored)
+        return cls(cafa, roles, columns, "\t", False, ignored)
+
+    def others(self, width: int) -> Iterator[int]:
+        """The columns that have no role, but for a nameless index."""
+        return (column for column in range(width) if column not in self.columns and column not in self.ignored)
+
+
+def _is_heading(cells: Cells, roles: Sequence[str], is_row: bool, table: Table) -> bool:
+    known = count_known(cells, roles)
+    if cells[0] in CAFA_KEYWORDS or len(cells) < 2 or any(table.number_in(cell) is not None for cell in cells):
+        return False
+    if not is_row:
+        is_prose = table.plain.delimiter == SPACES and known < len(cells) - 2
+        return (known >= 2 and not is_prose) or [cell.lower() for cell in cells[3:4]] == ["score"]
+    # Ids such as `s`, `p` and `o1`, or `head` and `UBERON:1`, make a row that only looks like a heading.
+    unknown = [cell for cell in cells if cell and not is_index(cell) and not count_known([cell], roles)]
+    words = [cell for cell in cells if len(cell) > 1]
+    if any(re.search(r"[\d:/]", cell) for cell in unknown[:1]) and known < len(TRIPLE):
+        return False
+    is_pair_of_names = len(cells) == 2 and cells[1].lower() == "id" and known == 1
+    return is_pair_of_names or known >= len(TRIPLE) or count_known(words, roles) >= 2
+
+
+def _refuse_late_heading(table: Table, roles: Sequence[str]) -> None:
+    """It would be scored as a row, and the rows below it perhaps in another order."""
+    for number, cells in table.sampled_rows():
+        names = [cell for cell in cells if len(cell) > 1]
+        if cells != table.heading and all(any(has_role(name, role) for name in names) for role in roles):
+            raise InputError(
+                f"{table.name}, line {number}: {show(cells)} looks like a heading, but rows stand above it. "
+                "Remove it, or what is above it."
+            )
+
+
+def _looks_like_cafa(table: Table, is_term: Callable[[str], bool] | None) -> bool:
+    if table.heading and any(has_role(name, "predicate") for name in table.heading):
+        return False
+    if table.heading and any(has_role(name, "term") for name in table.heading):
+        return True
+    rows = [cells for _, cells in table.sampled_rows() if cells[0].partition(" ")[0] not in CAFA_KEYWORDS]
+    if is_term:
+        in_second, in_third = (any(is_term(cells[i]) for cells in rows if i < len(cells)) for i in (1, 2))
+        return not in_third and (in_second or all(len(cells) < len(TRIPLE) for cells in rows))
+    # A submission of triples has four columns, and its third is no score.
+    triples = sum(len(cells) >= 4 and table.number_in(cells[2]) is None for cells in rows)
+    return 2 * triples < len(rows) or not rows
+
+
+class TruthColumns:
+    """Watches further columns of gold for one of 1 and 0, as files for triple classification have."""
+
+    def __init__(self, table: Table, used: Sequence[int]) -> None:
+        width = max((len(cells) for _, cells in table.sampled_rows()), default=0)
+        names = dict(enumerate(table.heading or ()))
+        self._name = table.name
+        self._columns = {i for i in range(width) if i not in used and not (i in names and is_index(names[i]))}
+        self._has_true: set[int] = set()
+        self._first_false: dict[int, tuple[int, str]] = {}
+
+    @property
+    def is_open(self) -> bool:
+        """Whether any column may yet turn out to be one."""
+        return bool(self._columns)
+
+    def note(self, cells: Cells, number: int) -> None:
+        for column in [column for column in self._columns if column < len(cells)]:
+            value = cells[column].strip().lower()
+            if value in _TRUE:
+                self._has_true.add(column)
+            elif value in _FALSE:
+                self._first_false.setdefault(column, (number, cells[column].strip()))
+            elif value:
+                self._columns.remove(column)
+
+    def check(self) -> None:
+        for column in sorted(self._columns & self._has_true & self._first_false.keys()):
+            number, value = self._first_false[column]
+            raise InputError(
+                f"{self._name}, line {number}: column {column + 1} marks this row as false ({value}), but every row "
+                "of gold or known triples is taken for true. "
+                "Remove the false rows, or that column if it means something else."
+            )
