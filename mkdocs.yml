@@ -23,6 +23,7 @@ nav:
       - Relations: relations.md
       - Links: links.md
       - Ontology: ontology.md
+      - Your own files: files.md
       - Errors, intervals and comparisons: findings.md
   - Bring your own:
       - Plug-ins: plugins.md

@@ -16,7 +16,7 @@ class AnaforaResult(Result):
 
     def _documents(self) -> list[tuple[str, Counts]] | None:
         """Each document's own rows, if they were asked for in every part of the run."""
-        documents = self.records.get("documents", [])
+        documents = self.recorded.get("documents", [])
         is_asked = bool(documents) or getattr(self.rules, "per_document", False)
         return documents if is_asked and len(documents) == self.tallies["units"] else None
 

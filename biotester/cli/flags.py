@@ -91,6 +91,16 @@ def take_options(arguments: dict[str, object], options: Mapping[str, Option]) ->
     return given
 
 
+def keywords_in(tester_args: Iterable[str] | None) -> dict[str, str]:
+    keywords = {}
+    for argument in tester_args or ():
+        key, equals, value = argument.partition("=")
+        if not equals:
+            raise InputError(f"--tester-arg {argument} needs the form KEY=VALUE.")
+        keywords[key.replace("-", "_")] = value
+    return keywords
+
+
 def summary_of(function: Callable[..., object]) -> str:
     return (inspect.getdoc(function) or "").partition("\n\n")[0]
 

@@ -9,7 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from biotester.core.errors import InputError
-from biotester.core.paths import draft_beside
+from biotester.core.paths import draft_beside, is_stream
+from biotester.files.text import read_chunks
 
 #: A plug-in reaches such files through imports and class paths, without their being named.
 _CODE_SUFFIXES = (".py", ".pyi", ".pyc", ".so", ".pyd", ".java", ".class", ".jar", ".lbj", ".lc", ".lex")
@@ -26,7 +27,7 @@ def check_outputs(
             raise InputError(f"{name!r} is no name for an output. Name a file.")
         path = Path(os.path.realpath(name))
         try:
-            if Path(name).is_char_device() or Path(name).is_fifo():
+            if is_stream(name):
                 continue
             if path in taken:
                 raise InputError(f"{name} is also another output of this command. Choose another name.")
@@ -67,14 +68,23 @@ def _role_of(path: Path, inputs: list[Path]) -> str | None:
     if path.suffix.lower() in _CODE_SUFFIXES:
         return "the code of a plug-in, or a model"
     for folder in inputs:
-        if path.is_relative_to(folder) and not _is_earlier_output(path):
+        if folder.is_dir() and not _is_earlier_output(path) and _holds(folder, path):
             return f"in the input folder {os.path.relpath(folder)}"
     return None
+
+
+def _holds(folder: Path, path: Path) -> bool:
+    """Itself, or through a link."""
+    links = (Path(above, name) for above, folders, files in os.walk(folder) for name in (*folders, *files))
+    return path.is_relative_to(folder) or any(
+        path.is_relative_to(os.path.realpath(link)) for link in links if link.is_symlink()
+    )
 
 
 def _is_earlier_output(path: Path) -> bool:
     with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
         return "run.json" in archive.namelist()
-    with open(path, "rb") as file:
-        start = file.read(16)
-    return not start or _START_OF_ERRORS.match(start) is not None
+    with suppress(InputError):
+        start = next(read_chunks(path, size=16), b"")
+        return not start or _START_OF_ERRORS.match(start) is not None
+    return False

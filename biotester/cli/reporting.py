@@ -118,7 +118,7 @@ def _deliver(report: Report, result: Result, own: Renderer | None, notice: str, 
                 found = intervals(result, resamples=report.resamples, seed=report.seed)
         except BiotesterError as error:
             failures.append(str(error))
-    for line in (*result.log, *(notice + line for line in (*result.notices, *(found.notices if found else ())))):
+    for line in (*result.log_lines, *(notice + line for line in (*result.notices, *(found.notices if found else ())))):
         console.say(line)
     if own and found:  # another tool's format has no room for them
         console.say(interval_table(result, found))
@@ -160,7 +160,8 @@ def scoring_command(
         report = Report(**{each.name: arguments.pop(each.name) for each in shared})  # type: ignore[arg-type]
         with console.running(report.debug) as write:
             check_format(report.format, own)
-            report.check(arguments.values())
+            # What a class path holds is known by its suffixes, and `.` is a usual entry.
+            report.check(value for name, value in arguments.items() if name != "classpath")
             if "encoding" in arguments:
                 arguments["encoding"] = encoding_from(arguments.pop("encoding"), arguments.values())
             with console.showing_progress():

@@ -38,8 +38,8 @@ class Collected:
         self.tallies: Counter[str] = Counter()
         #: The notices that were given while counting.
         self.remarks: list[str] = []
-        self.records: dict[str, list[Json]] = {}
-        self.log: list[str] = []
+        self.recorded: dict[str, list[Json]] = {}
+        self.log_lines: list[str] = []
         self.units: UnitCounts | None = None
         if "units" in kept:
             from biotester.core import units  # NumPy is slow to import, and many testers need it for this alone
@@ -62,10 +62,10 @@ class Collected:
                 setattr(self, detail, None)
         add_counts(self.counts, other.counts)
         self.tallies.update(other.tallies)
-        for name, values in other.records.items():
-            self.records.setdefault(name, []).extend(values)
+        for name, values in other.recorded.items():
+            self.recorded.setdefault(name, []).extend(values)
         self.remarks += other.remarks
-        self.log += other.log
+        self.log_lines += other.log_lines
         self._waiting += other._waiting
 
 
@@ -121,12 +121,12 @@ class Collector:
         self._collected.tallies[name] += count
 
     def record(self, name: str, value: Json) -> None:
-        """Add a value that is no sum, such as an AUROC, to a list in `Result.records`. Merging joins the lists."""
-        self._collected.records.setdefault(name, []).append(value)
+        """Add a value that is no sum, such as an AUROC, to a list in `Result.recorded`. Merging joins the lists."""
+        self._collected.recorded.setdefault(name, []).append(value)
 
     def log(self, lines: Iterable[str]) -> None:
         """Add lines for standard error. Unlike notices they are in no report or saved run."""
-        self._collected.log += lines
+        self._collected.log_lines += lines
 
     def close(
         self,
@@ -172,6 +172,9 @@ class Unit(Collector):
 
     def add(self, label: str = UNLABELLED, /, **counts: Count) -> None:
         """Add numbers, or vectors of numbers, to the counts of a label or to those without one."""
+        self._add(label, counts)
+
+    def _add(self, label: str, counts: dict[str, Count]) -> None:
         collected = self._collected
         row = collected.counts.get(label) or collected.counts.setdefault(label, {})
         for name, value in counts.items():

@@ -1,6 +1,6 @@
 """Counts that add up, and the ratios made from them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
 
 #: A number, or a NumPy vector of numbers (one for each threshold, say).
@@ -61,3 +61,8 @@ def sum_labels(counts: Mapping[str, Mapping[str, Count]]) -> dict[str, Count]:
     for label in sorted(counts):
         add_counts(total, {UNLABELLED: counts[label]})
     return total.get(UNLABELLED, {})
+
+
+def scores_by_label(counts: Counts, score: Callable[[Mapping[str, Count]], Scores]) -> Scores:
+    labels = {label: score(counts[label]) for label in sorted(counts) if label != UNLABELLED}
+    return {"labels": labels, "overall": score(sum_labels(counts))}

@@ -100,6 +100,7 @@ class Option:
     #: The type of the value or, if it is repeatable, of each member.
     type: object
     collection: Callable[[Iterable[object]], object] | None
+    is_optional: bool
     help: str | None = None
     flags: tuple[str, ...] = ()
     metavar: str | None = None
@@ -116,9 +117,11 @@ class Option:
         return typing.get_args(self.type) if typing.get_origin(self.type) is Literal else ()
 
     def value_of(self, given: object, encoding: Encoding, earlier: Mapping[str, object]) -> object:
-        """The value for a keyword, a flag's text or a saved setting. None stands for the default."""
-        if given is None or isinstance(given, Resource):
-            return self.default if given is None else given
+        """The value for a keyword, a flag's text or a saved setting. None is the default, unless the type has it."""
+        if given is None:
+            return None if self.is_optional else self.default
+        if isinstance(given, Resource):
+            return given
         if self.read:
             paths = [typing.cast(StrPath, path) for path in _members(given)]
             if not all(isinstance(path, str | os.PathLike) for path in paths):
@@ -179,14 +182,16 @@ def _fields_of(rules: type) -> dict[str, Option]:
             raise PluginError(f"{base.__name__} declares options, so it needs the decorator @dataclass(frozen=True).")
     found = {}
     for field in dataclasses.fields(rules):
-        kind = without_none(_hint(rules, field))
+        hint = _hint(rules, field)
+        kind, is_optional = without_none(hint), types.NoneType in typing.get_args(hint)
         collection = typing.get_origin(kind)
         if collection in (tuple, frozenset) and set(typing.get_args(kind)[1:]) <= {...}:
             kind = typing.get_args(kind)[0]
         else:
             collection = None
         default = None if field.default is dataclasses.MISSING else field.default
-        found[field.name] = Option(field.name, default, kind, collection, **field.metadata.get("biotester", {}))
+        declared = field.metadata.get("biotester", {})
+        found[field.name] = Option(field.name, default, kind, collection, is_optional, **declared)
     return found
 
 

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -18,12 +19,18 @@ def draft_beside(target: Path) -> Path:
     return target.with_name(f".{target.name[:40]}.{os.urandom(4).hex()}.part")
 
 
+def is_stream(path: StrPath) -> bool:
+    """A device, a pipe, or a descriptor's name, behind which the shell may have opened a log. None may be replaced."""
+    is_descriptor = re.fullmatch(r"/dev/(stdout|stderr|fd/\d+)|/proc/self/fd/\d+", os.path.abspath(path))
+    return bool(is_descriptor) or (os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path))
+
+
 @contextmanager
 def atomic_bytes(path: StrPath) -> Iterator[IO[bytes]]:
     """A stream whose content replaces `path` only if the block ends well."""
     try:
-        if Path(path).exists() and not Path(path).is_file():  # a device or a pipe must not be replaced
-            with open(path, "wb") as stream:
+        if is_stream(path):
+            with open(path, "ab") as stream:
                 yield stream
             return
         target = Path(os.path.realpath(path))

@@ -2,14 +2,16 @@
 
 import json
 import sys
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from contextvars import ContextVar
 from functools import cached_property
+from pathlib import Path
 from typing import IO, ClassVar, Self
 
 from biotester.core.collector import Collected, Keep
-from biotester.core.counts import Counts, Json, Scores
+from biotester.core.counts import Count, Counts, Json, Scores, scores_by_label
 from biotester.core.errors import InputError, PluginError
 from biotester.core.metrics import Intervals, Metric
 from biotester.core.options import fields_of
@@ -50,6 +52,8 @@ class Result(Collected):
 
     tester = ""
     unit = ""
+    #: For a tester that replaces `test()`: whether results of its shares may be added up.
+    adds_up = True
     _usual_rules: ClassVar[type[AnyRules]] = Rules
 
     def __init__(
@@ -70,17 +74,29 @@ class Result(Collected):
         self.inputs: dict[str, Json] = {}
 
     @cached_property
+    def kind(self) -> str:
+        """Names its rules. Results of different kinds neither merge nor compare."""
+        return self.rules.kind
+
+    @cached_property
+    def scorer(self) -> Callable[[Mapping[str, Count]], Mapping[str, Json]]:
+        """What makes scores of one label's counts. A result without rules of its own may be given another."""
+        return self.rules.score
+
+    @cached_property
     def main_metric(self) -> str | None:
         """The score that pages lead with and `compare` tests, if the rules name one."""
         return next((metric.name for metric in self.rules.metrics if metric.main), None)
 
-    def metric(self, name: str, value: Json = None) -> Metric:
+    def metric_named(self, name: str, value: Json = None) -> Metric:
         """What a score is. Of one that the rules do not declare, only its `value` tells anything."""
         kind = "count" if isinstance(value, int) else "amount"
         return self.rules.metric(name) or Metric(name, kind=kind, lower_is_better=None)  # type: ignore[arg-type]
 
     def scores(self, counts: Counts) -> Scores:
         """`{"labels": ..., "overall": ...}` for any sum of this run's units."""
+        if type(self.rules) is Rules and self.scorer != self.rules.score:
+            return scores_by_label(counts, lambda row: dict(self.scorer(Counter(row))))
         return self.rules.scores(counts)
 
     def extras(self) -> Scores:
@@ -106,10 +122,13 @@ class Result(Collected):
         return "|".join([f"biotester:{__version__}", f"tester:{self.tester}", *options])
 
     def merge(self, other: Self) -> None:
-        """Add the units of another run. Raises InputError unless the sum is what one run over both would give."""
+        """Add the units of another run. Raises InputError if the rules differ, or one run would count otherwise."""
         if differences := rule_differences(self, other):
             raise InputError(f"results under different rules do not merge ({'; '.join(differences)}).")
         self.rules.check_merge(self, other)
+        self.remarks += differing_arguments(self, other)
+        if self.units and other.units and (shared := set(self.units.ids.values()) & set(other.units.ids.values())):
+            self.remarks.append(f"both merged results have {min(shared)!r}; each unit that they share counts twice.")
         self._absorb(other)
 
     def to_dict(self) -> Scores:
@@ -154,18 +173,30 @@ def rule_differences(first: Result, second: Result, *, but_extras: bool = False)
     """How the rules of two results differ. `but_extras` passes over options that only add scores."""
     # Testers with their own `count` have no class of rules, so only their names tell them apart.
     by_name = first.rules.kind == Rules.kind and first.counts and second.counts
-    if first.rules.kind != second.rules.kind or (by_name and first.tester != second.tester):
-        names = (
-            [first.tester, second.tester] if first.tester != second.tester else [first.rules.kind, second.rules.kind]
-        )
+    if first.kind != second.kind or (by_name and first.tester != second.tester):
+        names = (first.tester, second.tester) if first.tester != second.tester else (first.kind, second.kind)
         return [f"tester: {names[0]} against {names[1]}"]
-    ignored = {name for name, field in fields_of(type(first.rules)).items() if but_extras and field.affects == "extras"}
-    if any(result.units is not None and result.units.digests is None for result in (first, second)):
-        ignored.add("arguments")  # format 1 did not record them
+    if first.kind == type(first.rules).__name__ and _home(first.rules) != _home(second.rules):
+        return [f"{first.kind}: from {_home(first.rules)} against {_home(second.rules)}"]
+    fields = fields_of(type(first.rules))
+    ignored = {"arguments", *(name for name, field in fields.items() if but_extras and field.affects == "extras")}
     ours, theirs = first.settings, second.settings
     if changed := [name for name in {**ours, **theirs} if name not in ignored and ours.get(name) != theirs.get(name)]:
         return [f"{name}: {ours.get(name)} against {theirs.get(name)}" for name in changed]
     with suppress(PluginError):  # a user's formula may have no value for a shard
         if repr(first.scores(second.counts)["overall"]) != repr(second.scores(second.counts)["overall"]):
             return ["they give different scores for the same counts"]
+    return []
+
+
+def _home(rules: AnyRules) -> str:
+    """The name of its class's file, which is the same whether that is run, imported or loaded by its path."""
+    return Path(getattr(sys.modules.get(type(rules).__module__), "__file__", None) or type(rules).__module__).name
+
+
+def differing_arguments(first: Result, second: Result) -> list[str]:
+    """A tester's positional arguments may name a system or change a rule, and nothing says which."""
+    ours, theirs = (result.settings.get("arguments") for result in (first, second))
+    if ours and theirs and ours != theirs:
+        return [f"the testers were given different arguments ({ours} and {theirs}). Check that they count alike."]
     return []

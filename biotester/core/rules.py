@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, cast
 
 from biotester.core.collector import Collector, Unit
-from biotester.core.counts import UNLABELLED, Count, Counts, Json, Scores, precision_recall_f1, sum_labels
+from biotester.core.counts import Count, Counts, Json, Scores, precision_recall_f1, scores_by_label, sum_labels
 from biotester.core.errors import InputError, PluginError, blame, class_name, nearest, show
 from biotester.core.metrics import PRECISION_RECALL_F1, Metric
 from biotester.core.options import Given, Resource, fields_of, options_of
@@ -87,9 +87,9 @@ class Rules(Generic[E, P, G]):
         found = {}
         for name, field in fields_of(type(self)).items():
             value = getattr(self, name)
-            is_off = value is None or (not value and value == field.default)
+            is_off = not value and value == field.default
             if field.affects != "display" and not is_off:
-                found[name] = value.digest if isinstance(value, Resource) else redacted(name, value)
+                found[name] = value.digest if isinstance(value, Resource) else redacted(name, value, is_declared=True)
         return found
 
     @classmethod
@@ -126,11 +126,16 @@ class Rules(Generic[E, P, G]):
 
     def conclude(self, result: "Result") -> None:
         """Called once all is counted, to add to `result.remarks` or refuse what only the totals show."""
-        names = sum_labels(result.counts).keys()
-        has_own_score = type(self).score is not Rules.score or type(self).scores is not Rules.scores
-        if not has_own_score and not names & {"gold", "predicted"}:
+        if result.tallies["skipped"] and not result.tallies["units"]:
+            raise InputError(f"every {result.unit} was skipped, so there is nothing to score: {result.remarks[0]}")
+        if type(self).score is not Rules.score or type(self).scores is not Rules.scores:
+            return
+        names = set(map(str, sum_labels(result.counts)))
+        if not names & {"gold", "predicted"}:
             counted = ", ".join(sorted(names)) or "nothing"
             raise PluginError(f"{result.tester} counts {counted}, so it must define score(counts).")
+        if "correct" not in names and (unused := ", ".join(sorted(names - {"gold", "predicted"}))):
+            result.remarks.append(f"{result.tester} counts {unused} but never `correct`, from which F1 is made.")
 
     def score(self, counts: Mapping[str, Count]) -> Mapping[str, Json]:
         """Scores from the summed counts of one label, or of all. A count that never occurred is 0."""
@@ -138,8 +143,7 @@ class Rules(Generic[E, P, G]):
 
     def scores(self, counts: Counts) -> Scores:
         """`{"labels": ..., "overall": ...}` for any sum of units. Override it if `overall` is no sum over labels."""
-        labels = {label: self._checked_score(counts[label]) for label in sorted(counts) if label != UNLABELLED}
-        return {"labels": labels, "overall": self._checked_score(sum_labels(counts))}
+        return scores_by_label(counts, self._checked_score)
 
     def _checked_score(self, counts: Mapping[str, Count]) -> Scores:
         try:

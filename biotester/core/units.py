@@ -15,6 +15,11 @@ Key = tuple[str, str]
 _LONG_VECTOR = 200
 
 
+def in_order(key: Key) -> Key:
+    """A tester's own `count` may use names of any type."""
+    return key[0], str(key[1])
+
+
 class Steps(NamedTuple):
     """Long vectors, as where and by how much each changes. A count at every threshold changes at few of them."""
 
@@ -105,7 +110,7 @@ class UnitCounts:
 
     def columns(self) -> Iterator[tuple[Key, Array, Array]]:
         """For each label and name, the units that have a count and those counts, in order; but see `steps`."""
-        for key in sorted({*self._arrays, *self._lists}):
+        for key in sorted({*self._arrays, *self._lists}, key=in_order):
             parts = list(self._arrays.get(key, ()))
             if key in self._lists:
                 parts.append((np.array(self._lists[key][0]), np.array(self._lists[key][1])))

@@ -4,15 +4,29 @@ import ast
 import json
 import os
 import re
+from contextlib import suppress
 
 from biotester.core.errors import InputError, show
 
 
 def as_json(value: object) -> str:
     try:
-        return json.dumps(value, default=_plain, ensure_ascii=False, skipkeys=True)
-    except ValueError:  # it refers to itself
-        return json.dumps(show(value))
+        return json.dumps(value, default=_plain, ensure_ascii=False)
+    except TypeError:
+        with suppress(RecursionError):
+            return json.dumps(_with_text_keys(value), ensure_ascii=False)
+    except ValueError:
+        pass
+    return json.dumps(show(value))  # it refers to itself
+
+
+def _with_text_keys(value: object) -> object:
+    """JSON has no keys such as tuples."""
+    if isinstance(value, dict):
+        return {key if isinstance(key, str) else as_json(key): _with_text_keys(part) for key, part in value.items()}
+    if isinstance(value, list | tuple):
+        return [_with_text_keys(part) for part in value]
+    return value if isinstance(value, str | int | float | None) else _with_text_keys(_plain(value))
 
 
 def _plain(value: object) -> object:

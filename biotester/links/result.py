@@ -12,7 +12,7 @@ POOLED = ("auroc", "aupr")
 class LinkResult(Result):
     def _pooled(self) -> dict[str, Scores]:
         """They are no sums, so a predicate that was counted in parts has none."""
-        records = self.records.get("labels", ())
+        records = self.recorded.get("labels", ())
         parts = Counter(record["label"] for record in records)
         return {record["label"]: record for record in records if parts[record["label"]] == 1 and "aupr" in record}
 

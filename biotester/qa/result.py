@@ -32,7 +32,7 @@ class QAResult(Result):
 
     def _best(self) -> Scores:
         """A search over some of the questions says nothing of all."""
-        whole = (found for found in self.records.get("best", ()) if found["questions"] == self.tallies["units"])
+        whole = (found for found in self.recorded.get("best", ()) if found["questions"] == self.tallies["units"])
         return next((found["scores"] for found in whole), {})
 
     def _official(self) -> Scores:
@@ -47,7 +47,7 @@ class QAResult(Result):
 
     @property
     def notices(self) -> list[str]:
-        if "best" in self.records and not self._best():
+        if "best" in self.recorded and not self._best():
             return [*super().notices, "best_exact and best_f1 do not add up, so a merged result has neither."]
         return super().notices
 

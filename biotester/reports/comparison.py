@@ -10,7 +10,7 @@ from biotester.core.arrays import Array
 from biotester.core.counts import Scores
 from biotester.core.errors import InputError, plural
 from biotester.core.paths import StrPath
-from biotester.core.result import Result, rule_differences
+from biotester.core.result import Result, differing_arguments, rule_differences
 from biotester.core.table import Rows, html_table, text_table
 from biotester.reports.bootstrap import few_units
 from biotester.reports.resampling import Matrices, central_95, generator, units_of
@@ -173,6 +173,7 @@ def compare(
         for name, point, (raw, interval), p_value in zip(names[1:], points[1:], tests, corrected, strict=True)
     ]
     notices = [f"{name}: {notice}" for name, result in zip(names, results, strict=True) for notice in result.notices]
+    notices += [notice for other in results[1:] for notice in differing_arguments(results[0], other)]
     notices += few_units(units_of(results[0]).size, results[0].unit)
     signature = f"{results[0].signature}|metric:{metric}|resamples:{resamples}|seed:{seed}"
     return Comparison(metric, names, results, points[0], differences, signature, notices, tested.metric.lower_is_better)

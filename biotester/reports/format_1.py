@@ -23,6 +23,7 @@ def upgrade(header: Scores) -> None:
             if record["label"] in extras["pooled"]:
                 record |= {**extras["pooled"][record["label"]], "curves": extras["pooled_curves"][record["label"]]}
     if "options" in settings:
+        header["keywords"] = settings["options"]  # to build the tester with; they go no further
         settings["options"] = {name: redacted(name, value) for name, value in settings["options"].items()}
     header["records"] = records
 

@@ -11,7 +11,7 @@ from biotester.core.arrays import Array
 from biotester.core.counts import UNLABELLED, Counts, Scores
 from biotester.core.errors import InputError, PluginError
 from biotester.core.result import Result
-from biotester.core.units import Key, Steps, UnitCounts
+from biotester.core.units import Key, Steps, UnitCounts, in_order
 
 MAX_RESAMPLES = 1_000_000
 _WEIGHTS_AT_ONCE = 2 << 20
@@ -54,7 +54,8 @@ class Matrices:
         self._layout: dict[str, list[tuple[str, int, tuple[int, ...]]]] = {}
         starts: dict[Key, int] = {}
         self.width = 0
-        for (label, name), shape in sorted(shapes.items()):
+        for label, name in sorted(shapes, key=in_order):
+            shape = shapes[label, name]
             starts[label, name] = self.width
             self._layout.setdefault(label, []).append((name, self.width, shape))
             self.width += math.prod(shape)

@@ -48,6 +48,8 @@ def save_run(result: Result, path: StrPath, *, keep_errors: bool = False) -> Non
         raise InputError(
             f"a {type(result).__name__} has scores of its own, which a file cannot hold. Compare it in Python."
         )
+    if odd := [name for row in result.counts.values() for name in row if not isinstance(name, str)]:
+        raise InputError(f"a count is named {odd[0]!r}, but a file holds only names that are strings. Rename it.")
     columns, steps = list(units.columns()), dict(units.steps())
     header = {
         "format": FORMAT,
@@ -65,7 +67,7 @@ def save_run(result: Result, path: StrPath, *, keep_errors: bool = False) -> Non
         "scores": result.scores(result.counts),
         "tallies": result.tallies,
         "remarks": result.remarks,
-        "records": result.records,
+        "records": result.recorded,
         "columns": [[*key, list(values.shape)] for key, _, values in columns],
         "steps": [[*key, own.length, len(own.units)] for key, own in steps.items()],
     }
@@ -90,13 +92,14 @@ def _encoded(value: object) -> bytes:
     return as_json(value).encode(errors="surrogatepass")
 
 
-def load_run(path: StrPath, *, tester: object = None) -> Result:
+def load_run(path: StrPath, *, tester: object = None, options: Mapping[str, object] | None = None) -> Result:
     """The result in a saved run.
 
     Args:
         path: A file that [`save_run`][biotester.save_run] or `--save` wrote, in any release.
         tester: Needed for scores of your own that no installed package registers, since a file never chooses code to
             load. It is the tester's name, its class, a tester or rules.
+        options: Keywords for that class that the file hides, for they might be credentials.
 
     Raises:
         InputError: If the file is no saved run, or that tester does not give the scores that were saved.
@@ -115,7 +118,7 @@ def load_run(path: StrPath, *, tester: object = None) -> Result:
                 )
             if header["version"] == 1:
                 format_1.upgrade(header)
-            result = _restored(header, _rules_of(header, tester, path), archive)
+            result = _restored(header, _rules_of(header, tester, options or {}, path), archive)
         _check_scores(result, header, path)
     except BiotesterError:
         raise
@@ -134,7 +137,7 @@ def _check_sizes(archive: zipfile.ZipFile, path: StrPath) -> None:
         raise InputError(f"{path} unpacks to more than the limit of {limits}.")
 
 
-def _rules_of(header: Scores, tester: Json, path: StrPath) -> AnyRules:
+def _rules_of(header: Scores, tester: Json, options: Mapping[str, object], path: StrPath) -> AnyRules:
     kind, name, settings = header["kind"], header["tester"], header["settings"]
     if kind in registry.BUILT_IN:
         return registry.find_tester(kind).rules.from_settings(settings)
@@ -151,7 +154,8 @@ def _rules_of(header: Scores, tester: Json, path: StrPath) -> AnyRules:
         raise InputError(f"{path} was scored by {name}, not by {given}. Check --tester.")
     if "scores" not in header:
         header["remarks"] += format_1.doubts(tester, settings)
-    return adapter.rules_of_saved_run(tester, settings, is_checked="scores" in header)
+    keywords = {**header.get("keywords", {}), **options}
+    return adapter.rules_of_saved_run(tester, settings, keywords, is_checked="scores" in header)
 
 
 def _declared_rules(kind: str, tester: object, path: StrPath) -> type[AnyRules]:
@@ -174,7 +178,7 @@ def _restored(header: Scores, rules: AnyRules, archive: zipfile.ZipFile) -> Resu
     result.settings |= {
         name: value for name, value in header["settings"].items() if name not in fields or is_hidden(value)
     }
-    result.inputs, result.remarks, result.records = header["inputs"], header["remarks"], header["records"]
+    result.inputs, result.remarks, result.recorded = header["inputs"], header["remarks"], header["records"]
     result.tallies.update({**header["tallies"], "units": header["units"]})
     for label, row in header["counts"].items():
         result.counts[label] = {name: plain_count(value) for name, value in row.items()}
@@ -226,6 +230,8 @@ def _put_steps(units: UnitCounts, header: Scores, entries: Array) -> None:
 def _check_scores(result: Result, header: Scores, path: StrPath) -> None:
     """A user's formula may rest on something that the file cannot hold. A built-in one may have been corrected."""
     advice = "In Python, pass load_run the tester or the rules, built as they were for that run."
+    if hidden := [name for name, value in result.settings.get("options", {}).items() if is_hidden(value)]:
+        advice = f"The file hides {', '.join(hidden)}: give compare --tester-arg {hidden[0]}=VALUE. {advice}"
     try:
         scores = json.loads(as_json(result.scores(result.counts)))
     except BiotesterError as error:

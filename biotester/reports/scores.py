@@ -23,7 +23,7 @@ def _leaves(result: Result, group: Mapping[str, Json], above: Path) -> Iterator[
         if isinstance(value, Mapping):
             yield from _leaves(result, value, (*above, name))
         elif isinstance(value, int | float | None):
-            yield Score((*above, name), value, result.metric(name, value))
+            yield Score((*above, name), value, result.metric_named(name, value))
 
 
 def _named(scores: Iterable[Score], skipped: int) -> dict[str, Score]:

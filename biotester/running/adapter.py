@@ -8,7 +8,7 @@ import dataclasses
 import functools
 import inspect
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
 from contextlib import suppress
 from typing import Protocol, TypeGuard
 
@@ -18,7 +18,6 @@ from biotester.core.errors import BiotesterError, InputError, PluginError, class
 from biotester.core.examples import Example
 from biotester.core.interfaces import Classifier, Parser
 from biotester.core.misses import Miss
-from biotester.core.options import options_of
 from biotester.core.redaction import redacted
 from biotester.core.result import Result, requested
 from biotester.core.rules import AnyRules, Rules
@@ -45,9 +44,9 @@ class _OwnCount(Rules[object, object, object]):
         counts: Counts = {}
         for key, value in self.tester.count(example, predicted, gold).items():
             label, row = (key, value) if isinstance(value, Mapping) else (UNLABELLED, {key: value})
-            add_counts(counts, {str(label): {str(name): plain_count(count) for name, count in row.items()}})
+            add_counts(counts, {str(label): {name: plain_count(count) for name, count in row.items()}})
         for label, row in counts.items():
-            unit.add(label, **row)
+            unit._add(label, row)  # a name need not be a string
         unit.misses(_misses(counts, example, predicted, gold))
 
     def _author(self) -> object:
@@ -107,10 +106,12 @@ def rules_for(tester: OwnTester, declared: AnyRules, base: type) -> AnyRules:
 
 
 def expose_options(tester: object, rules: AnyRules, given: Mapping[str, object]) -> None:
-    """An attribute of the class stands unless the option is given."""
+    """An attribute that a subclass has set stands unless the option is given."""
     for name in getattr(tester, "option_attributes", ()):
-        if given.get(name) or not hasattr(tester, name):
-            setattr(tester, name, getattr(rules, name))
+        value = getattr(rules, name)
+        owners = [vars(holder) for holder in (tester, *type(tester).__mro__) if name in vars(holder)]
+        if (given.get(name) is not None and value) or not owners or "option_attributes" in owners[0]:
+            setattr(tester, name, list(value) if isinstance(value, tuple) else value)
 
 
 def notices_of(tester: object) -> list[str]:
@@ -139,7 +140,7 @@ def has_own_score(rules: AnyRules) -> bool:
 
 def own_settings(tester: type, args: Sequence[object], options: Mapping[str, object]) -> dict[str, Json]:
     """What a subclass's constructor takes besides may change numbers, so it belongs to the signature."""
-    usual = {*_PLUGINS, "keep", "encoding", *options_of(rules_class(tester))}
+    usual = {*_PLUGINS, "keep"}
     keywords = {name: redacted(name, value) for name, value in sorted(options.items()) if name not in usual}
     parameters = inspect.signature(tester.__init__).parameters.values() if len(args) > len(_PLUGINS) else ()  # type: ignore[misc]
     names = [parameter.name for parameter in parameters if parameter.kind <= parameter.POSITIONAL_OR_KEYWORD][1:]
@@ -147,6 +148,13 @@ def own_settings(tester: type, args: Sequence[object], options: Mapping[str, obj
     further = list(named.items())[len(_PLUGINS) :]
     positional = {name: redacted(name, value) for name, value in further if isinstance(value, _PLAIN_DATA)}
     return {key: values for key, values in (("options", keywords), ("arguments", positional)) if values}
+
+
+def without_options(settings: Mapping[str, Json], names: Iterable[str]) -> dict[str, Json]:
+    """Keywords that a subclass has passed on are signed by the rules."""
+    passed_on = set(names)
+    keywords = {name: value for name, value in settings.get("options", {}).items() if name not in passed_on}
+    return {key: values for key, values in {**settings, "options": keywords}.items() if values}
 
 
 def adapt_own_test(tester: type) -> None:
@@ -191,17 +199,36 @@ def _stand_ins() -> tuple[Classifier, Classifier, Parser]:
     return Classifier(), Classifier(), Parser()
 
 
-def rules_of_saved_run(tester: OwnTester | type, settings: Mapping[str, Json], *, is_checked: bool) -> AnyRules:
+def rules_of_saved_run(
+    tester: OwnTester | type, settings: Mapping[str, Json], given: Mapping[str, object], *, is_checked: bool
+) -> AnyRules:
     """For a tester with its own `score`. `is_checked` says that the caller will hold its scores to the saved ones."""
     if not isinstance(tester, type):
         return _OwnScore(copy.copy(tester))
     arguments = [*_stand_ins(), *settings.get("arguments", {}).values()]
+    options = {**settings.get("options", {}), **loading.typed(tester.__init__, given)}  # type: ignore[misc]
     try:
-        return _OwnScore(loading.build(tester.__name__, tester, arguments, settings.get("options")))
+        return _OwnScore(loading.build(tester.__name__, tester, arguments, options))
     except BiotesterError:
         if not is_checked:
             raise
         return _OwnScore(object.__new__(tester))  # its constructor needs real plug-ins, but `score` may not
+
+
+def state_of(rules: AnyRules) -> dict[str, object]:
+    """Enough of a tester's own plain attributes to see that `count` has changed one."""
+    attributes = vars(rules.tester) if isinstance(rules, _OwnCount) else {}
+    plain = {name: value for name, value in attributes.items() if isinstance(value, _PLAIN_DATA)}
+    return {name: len(value) if isinstance(value, Sized) else value for name, value in plain.items()}
+
+
+def changes_since(state: Mapping[str, object], rules: AnyRules) -> list[str]:
+    return [
+        f"{class_name(rules._author())} changes self.{name} as it counts, and each worker has its own. "
+        "If the counts depend on it, they differ from those of one process."
+        for name, value in state_of(rules).items()
+        if value != state.get(name)
+    ]
 
 
 #: Some counts, and the scores that a worker's own tester gave them.

@@ -15,6 +15,7 @@ from biotester.running.asking import Batch
 
 #: The tally of what the parser gave.
 READ = "read"
+_NESTING = {list, dict, set}
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class Feeder:
         ...     def units(self):
         ...         return (token for token in super().units() if len(token.form) < 4)
         >>> class ShortTester(Tester):
-        ...     feeder = Short
+        ...     feeder_class = Short
         >>> parser = CoNLLParser("fixtures/segments/news.conll")
         >>> ShortTester(TokenLabel(), TokenLabel(), parser).test().to_dict()["overall"]["gold"]
         16
@@ -60,8 +61,7 @@ class Feeder:
 
     def units(self) -> Iterator[Example]:
         """What is scored, in order."""
-        examples = asking.examples_of(self.parser)
-        return self._with_labels_intact(examples) if getattr(self.labeler.plugin, "takes_tokens", False) else examples
+        return self._with_labels_intact(asking.examples_of(self.parser))
 
     def batches(self) -> Iterator[Batch]:
         """The units in batches, which workers share out."""
@@ -162,7 +162,7 @@ class Feeder:
         for example in examples:
             if isinstance(example, Token) and example not in labels:
                 labels = {token: token.label for token in example.sentence()}
-            elif isinstance(example, Token) and example.label != labels[example]:
+            elif isinstance(example, Token) and labels[example] not in (None, example.label):
                 raise PluginError(
                     f"{class_name(self.classifier.plugin)} changed the label of {show(example)}, which is the gold. "
                     "Keep its own answers in token.type."
@@ -172,6 +172,11 @@ class Feeder:
 
 def _detached(answer: Example) -> object:
     """An answer that stays as it is when a plug-in changes the example, or reuses its own list."""
-    if type(answer) in (list, set, dict) or type(answer).__name__ == "ndarray":
+    if type(answer) is list:
+        return answer.copy() if _NESTING.isdisjoint(map(type, answer)) else list(map(_detached, answer))
+    if type(answer) is dict:
+        is_flat = _NESTING.isdisjoint(map(type, answer.values()))
+        return answer.copy() if is_flat else {key: _detached(member) for key, member in answer.items()}
+    if type(answer) is set or type(answer).__name__ == "ndarray":
         return answer.copy()
     return list(answer) if isinstance(answer, Iterator) else answer

@@ -69,6 +69,7 @@ def _by_rules(job: Task, tester: Tester, index: int, count: int) -> Iterator[Par
     feeder, order = tester.make_feeder(), _Order()
     scorer, notices = feeder.scorer, feeder.scorer._take().remarks
     has_own_score, counts = adapter.has_own_score(scorer.rules), Counts()
+    state = adapter.state_of(scorer.rules)
     for number, batch in enumerate(order.noting(feeder.batches())):
         if number % count != index:
             feeder.skip(batch)
@@ -78,6 +79,7 @@ def _by_rules(job: Task, tester: Tester, index: int, count: int) -> Iterator[Par
             add_counts(counts, scorer.collected.counts)
         yield Part(number, scorer._take())
     probe = adapter.probe(scorer.rules, counts) if has_own_score else None
+    notices += adapter.changes_since(state, scorer.rules)
     scorer.rules = adapter.detached(scorer.rules)
     notices += [*feeder.plugin_notices(), *job._finish(tester)]
     yield Ending(order.checksum, notices, None if index else scorer, probe)

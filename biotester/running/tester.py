@@ -49,7 +49,7 @@ class Tester:
         classifier_method: What is called on the classifier.
         labeler_method: What is called on the labeler.
         score_files: A function that scores stored files. For a registered tester it becomes a command.
-        feeder: The class of [`Feeder`][biotester.Feeder] that asks the plug-ins.
+        feeder_class: The class of [`Feeder`][biotester.Feeder] that asks the plug-ins.
         option_attributes: The options that may also be set as attributes of the class or the instance.
 
     Examples:
@@ -64,7 +64,7 @@ class Tester:
     classifier_method = "discrete_value"
     labeler_method = "discrete_value"
     score_files: ClassVar[Callable[..., Result] | None] = None
-    feeder: ClassVar[type[Feeder]] = Feeder
+    feeder_class: ClassVar[type[Feeder]] = Feeder
     option_attributes: ClassVar[Sequence[str]] = ()
     unit = Rules.unit
     keep: frozenset[Detail] = frozenset()
@@ -106,6 +106,8 @@ class Tester:
         self.keep = details(keep)
         self.__rules = adapter.rules_class(type(self)).from_options(encoding=encoding, **options)
         adapter.expose_options(self, self.__rules, options)
+        passed_on = [*options, *self.option_attributes, "encoding"]
+        self._own_settings = adapter.without_options(self._own_settings, passed_on)
 
     def make_rules(self) -> AnyRules:
         """The rules of a run. Override it to set a field that depends on a plug-in."""
@@ -118,7 +120,7 @@ class Tester:
         scorer.settings |= self._own_settings
         scorer.collected.remarks += adapter.notices_of(self)
         source = self.source or getattr(self.parser, "source", "")
-        return self.feeder(
+        return self.feeder_class(
             scorer,
             Role(self.classifier, self.classifier_method, rules.check_prediction),
             Role(self.labeler, self.labeler_method, rules.check_gold),

@@ -22,7 +22,7 @@ class Columns:
     def __init__(
         self, table: Table, names: Cells | None, sentences: list[list[Cells]], is_tag: Callable[[str], bool] | None
     ) -> None:
-        self._table, self._names, self._is_tag = table, names or [], is_tag
+        self._table, self._names, self._sentences, self._is_tag = table, names or [], sentences, is_tag
         ids = [[row[0] for row in rows if not RANGE_ID.fullmatch(row[0])] for rows in sentences]
         #: Whether the first column counts 1, 2, 3 in each sentence.
         self.is_counted = any(len(own) > 1 for own in ids) and all(
@@ -37,6 +37,10 @@ class Columns:
     def share_of_tags(self, column: int) -> float:
         cells = [row[column] for row in self.rows if column < len(row) and len(row) <= self.width]
         return sum(map(self._is_tag, cells)) / len(cells) if cells and self._is_tag else float(bool(cells))
+
+    def changes_in_a_run(self, column: int) -> bool:
+        """Whether it has two values with no blank row between."""
+        return any(len({row[column] for row in rows if column < len(row)} - {""}) > 1 for rows in self._sentences)
 
     @cached_property
     def all_tags(self) -> list[int]:

@@ -162,7 +162,8 @@ class ColumnReader:
                 self._sentence = value
                 breaks.append(row)
         lines = np.insert(rows.lines, breaks, rows.lines[breaks])
-        return Rows(lines, *(np.insert(column, breaks, BREAK) for column in rows[1:]))
+        broken = Rows(lines, *(np.insert(column, breaks, BREAK) for column in rows[1:]))
+        return broken if self.file.blank_ends_sentence else broken.where(np.insert(rows.gold != BREAK, breaks, True))
 
     def _settle(self, rows: Rows, odd: Array, block: bytes) -> Array:
         """Reads the lines that are not plain, and gives the indices of those that are not skipped."""

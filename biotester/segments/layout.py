@@ -109,6 +109,8 @@ class ColumnFile:
             self.table.inferred.insert(0, f"line {self.table.first_line - 1} is a heading")
         if self.sentence_column is not None and "sentence" not in given:
             self.table.inferred.append(self.table.describe({"the sentence": self.sentence_column}))
+        #: Where ids change without one, a blank row is a stray.
+        self.blank_ends_sentence = self.sentence_column is None or not columns.changes_in_a_run(self.sentence_column)
         self.tag_columns = columns.tags(sides, given)
         self.width = max(self.width, len(sides))
         taken = [*self.tag_columns, *([] if self.sentence_column is None else [self.sentence_column])]

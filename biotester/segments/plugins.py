@@ -102,7 +102,7 @@ class CoNLLParser(Parser):
                 else:
                     found = file.read(line, number, previous is not None) if line else Line.BREAK
                     if isinstance(found, Line):
-                        if found is Line.BREAK and sentence:
+                        if found is Line.BREAK and sentence and file.blank_ends_sentence:
                             yield sentence
                             sentence, previous = [], None
                         continue

@@ -30,9 +30,10 @@ class BIOTester(Tester):
     """
 
     rules = SegmentRules
-    feeder = SegmentFeeder
+    feeder_class = SegmentFeeder
     option_attributes = ("scheme", "match")
-    scheme: str
+    scheme = SegmentRules.scheme
+    match = SegmentRules.match
 
     def induce_segments(self, tags: Sequence[str]) -> Iterable[tuple[int, int, str]]:
         """The segments of one side of a sentence, each with a start, an exclusive end and a type. They may overlap."""
@@ -83,8 +84,9 @@ class DiscreteTester(Tester):
     """
 
     rules = DiscreteRules
-    feeder = LabelFeeder
+    feeder_class = LabelFeeder
     option_attributes = ("nulls",)
+    nulls: Sequence[str] = ()
 
     if TYPE_CHECKING:
 

@@ -116,9 +116,9 @@ def record_label(collector: Collector, label: str, ids: Ids, subjects: Array, di
 
 def records_of_shared_labels(first: Result, second: Result) -> Iterator[tuple[Scores, Scores]]:
     theirs: dict[str, list[Scores]] = {}
-    for record in second.records.get("labels", ()):
+    for record in second.recorded.get("labels", ()):
         theirs.setdefault(record["label"], []).append(record)
-    return ((ours, other) for ours in first.records.get("labels", ()) for other in theirs.get(ours["label"], ()))
+    return ((ours, other) for ours in first.recorded.get("labels", ()) for other in theirs.get(ours["label"], ()))
 
 
 def submission_lines(block: TripleBlock) -> Iterator[str]:

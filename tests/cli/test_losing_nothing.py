@@ -133,3 +133,22 @@ def test_workers_end_with_a_killed_parent(tmp_path):
 
 def test_so_do_those_on_a_cluster(tmp_path, cluster):
     assert kill_a_run(tmp_path, "--cluster", cluster.scheduler_address) == -signal.SIGKILL
+
+
+def test_gold_that_is_linked_into_an_input_folder(cli, tmp_path):
+    gold = shutil.copytree(FIXTURES / "anafora" / "reference", tmp_path / "gold")
+    link = next(gold.glob("note1/*.xml"))
+    link.symlink_to(link.rename(tmp_path / "kept.xml"))
+    for output in (link, "kept.xml"):
+        assert "input folder" in cli("anafora", "evaluate", "-r", gold, "-p", gold, "--errors", output, status=2).stderr
+
+
+def test_a_descriptor_is_appended_to(write, tmp_path):
+    log = write("run.log", "earlier\n")
+    assert shell(tmp_path, "2>>run.log", "conll", TAGGED, "--errors", "/dev/stderr").stdout == REPORT
+    assert log.read_text().startswith('earlier\n{"place"')
+
+
+def test_a_command_can_be_repeated(cli):
+    for _ in range(2):
+        assert cli(*STORED, TAGGED, "--classpath", ".", "--save-predictions", "out.txt").stdout == REPORT

@@ -64,5 +64,5 @@ def test_intervals_at_the_finest_step(write, tmp_path):
     options = "--step", 0.0001, "--ci", "--resamples", 50, "--save", "fine.run", "--format", "json"
     done = capped(tmp_path, "ontology", ONTOLOGY[0], gold, scores, *options)
     assert done.returncode == 0, done.stderr
-    assert "fmax" in json.loads(done.stdout)["overall"]["ci"]
+    assert 0.5 < json.loads(done.stdout)["overall"]["fmax"] < 1
     assert capped(tmp_path, "compare", "fine.run", "fine.run", "--resamples", 50).returncode == 0

@@ -171,3 +171,19 @@ def test_as_a_parser_it_gives_the_rows_of_its_file(cli, tmp_path):
     assert "--development-size" in cli("relations", "annotate", *inputs, "-o", "x", status=2).stderr
     assert "also an input" in cli("relations", "annotate", *inputs, "-o", inputs[2], status=2).stderr
     assert "wordnet-base" in cli("relations", "synonyms", inputs[1], "--wordnet", ".", status=2).stderr
+
+
+def test_a_disambiguation_page_names_nothing(annotate):
+    entity, claim = "<http://www.wikidata.org/entity/Q9>", "<http://www.wikidata.org/prop/direct/P31>"
+    page = f'{entity} <http://www.w3.org/2000/01/rdf-schema#label> "wife of Bo"@en .\n'
+    corpus, synonyms = "Ann Lee, wife of Bo", "P26\twife\n"
+    with pytest.raises(BiotesterError, match="gave 0 pairs"):
+        annotate(corpus, WIKIDATA + page, synonyms, "kb.nt")
+    page += f"{entity} {claim} <http://www.wikidata.org/entity/Q4167410> .\n"
+    assert [pair.relation for pair in annotate(corpus, WIKIDATA + page, synonyms, "kb.nt").test] == ["P26"]
+
+
+@pytest.mark.parametrize(("dump", "words"), [('[\n{"type": "item"},\n', "JSON"), ("@prefix wd: <x> .\n", "Turtle")])
+def test_other_dumps_are_refused_by_name(annotate, dump, words):
+    with pytest.raises(BiotesterError, match=f"is {words}.*N-Triples"):
+        annotate("Ann Lee, wife of Bo", dump)

@@ -126,6 +126,7 @@ def test_a_result_keeps_its_score_when_its_tester_changes():
         {"db_password": "sesame"},
         {"client": {"model": "m", "headers": {"Authorization": "sesame"}}},
         {"url": "https://ada:sesame@example.org/v1?key=sesame"},
+        {"db": "host=db password=sesame"},
         {"judge": "sk-sesame0123456789abcdef"},
     ],
 )
@@ -243,8 +244,18 @@ def test_nor_that_of_any_other_example():
 
     for tester, labeler in ((b.QATester, b.GoldAnswers()), (b.Tester, Gold()), (b.DiscreteTester, Gold())):
         assert tester(Appends(), labeler, [{"answers": ["x"], "gold": "x"}]).test().to_dict()["overall"]["f1"] == 0
-    with pytest.raises(b.PluginError, match=r"changed the label of Token\('Quill'\)"):
-        b.Tester(WritesAhead(), b.TokenLabel(), b.CoNLLParser(NEWS)).test()
+    for labeler in (b.TokenLabel(), ReadsLabel()):
+        with pytest.raises(b.PluginError, match=r"changed the label of Token\('Quill'\)"):
+            b.Tester(WritesAhead(), labeler, b.CoNLLParser(NEWS)).test()
+
+
+def test_nor_what_is_nested_in_the_gold():
+    class Rewrites(b.Classifier):
+        def discrete_value(self, example):
+            example["gold"][0][0] = "Z"
+            return [["Z"]]
+
+    assert Weighted(Rewrites(), Gold(), [{"gold": [["A"]]}]).test().to_dict()["overall"] == {"share": 0}
 
 
 def links(write, gold, rows, **options):

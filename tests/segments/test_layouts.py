@@ -70,6 +70,8 @@ ONE_FILE = {
     "padded.tsv": text_of("{w} \t {g} \t{p} "),
     "joined.tsv": "\ufeff" + text_of("{w}\t{p}\t{g}", "word\tpred\tgold", between="\n\ufeffword\tpred\tgold\n"),
     "commas.csv": sheet(NAMES),
+    "stray rows.csv": sheet(NAMES).replace(",Quill", ",,,\r\n\r\n,Quill"),
+    "one id for all.tsv": text_of("7\t{w}\t{g}\t{p}", "sent_id\tword\tgold\tpred"),
     "semicolons.csv": sheet(NAMES, delimiter=";"),
     "csv by its heading.txt": sheet(NAMES),
     "all quoted.tsv": sheet(NAMES, delimiter="\t", quoting=csv.QUOTE_ALL),

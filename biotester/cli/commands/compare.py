@@ -5,9 +5,10 @@ from typing import Annotated
 from typer import Argument, Option
 
 from biotester.cli import console
-from biotester.cli.flags import Debug
+from biotester.cli.flags import Debug, keywords_in
 from biotester.reports.comparison import compare
 from biotester.reports.formats import FORMATS, check_format, render
+from biotester.reports.runs import load_run
 
 app = console.new_app()
 
@@ -21,6 +22,9 @@ def compare_runs(
     tester: Annotated[
         str | None, Option(metavar="NAME", help="Your own tester, unless a package registers it.")
     ] = None,
+    tester_arg: Annotated[
+        list[str] | None, Option(metavar="KEY=X", help="A keyword for that tester, which the runs hide.")
+    ] = None,
     format: Annotated[str, Option(metavar="NAME", help=f"One of {', '.join(FORMATS)}.")] = "text",
     debug: Debug = False,
 ) -> None:
@@ -28,7 +32,8 @@ def compare_runs(
     with console.running(debug) as write:
         check_format(format.lower())
         with console.showing_progress():
-            comparison = compare(*runs, metric=metric, resamples=resamples, seed=seed, tester=tester)
+            results = [load_run(run, tester=tester, options=keywords_in(tester_arg)) for run in runs]
+            comparison = compare(*results, names=runs, metric=metric, resamples=resamples, seed=seed)
         for notice in comparison.notices:
             console.say(f"notice: {notice}")
         write(render(comparison, format.lower()))
