@@ -32,7 +32,7 @@ def pytest_configure(config):
 
 def pytest_collection_modifyitems(items):
     for item in items:
-        if {"site", "cluster"} & set(item.fixturenames):  # these start servers
+        if {"site", "sqlite_site", "cluster"} & set(item.fixturenames):  # these start servers
             item.add_marker("slow")
 
 

@@ -1,6 +1,7 @@
 """A site's data folder, and the `site.toml` in it."""
 
 import os
+import re
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -11,12 +12,14 @@ from biotester.files.text import decode, read_chunks
 DEFAULTS: dict[str, Any] = {
     "name": "CERLIB challenge",
     "url": "",
+    "contact": "",
     "database": "",
     "proxy": "127.0.0.1",
     "mail": {"host": "", "port": 587, "user": "", "password": "", "security": "starttls", "sender": ""},
     "orcid": {"client_id": "", "secret": "", "sandbox": False},
     "limits": {"upload_megabytes": 200, "unpacked_megabytes": 2048, "submissions_per_day": 24, "uploads_per_hour": 60},
 }
+_CONTACT = re.compile(r"https?://\S+|[^\s@:]+@[^\s@]+")
 
 
 def data_folder() -> Path:
@@ -60,6 +63,8 @@ def site_config() -> dict[str, Any]:
         raise InputError(
             "the database must be a URL like postgresql://user:password@host/name. Leave it out for SQLite."
         )
+    if config["contact"] and not _CONTACT.fullmatch(config["contact"]):
+        raise InputError(f"{path}: contact must be an email address, or a page like https://example.org/contact.")
     if config["mail"]["security"] not in ("starttls", "tls", "none"):
         raise InputError(f"{path}: mail.security must be starttls, tls or none.")
     return config

@@ -1,7 +1,9 @@
 """Defining a challenge from a TOML file, and naming its organisers."""
 
 import filecmp
+import os
 from pathlib import Path
+from typing import NamedTuple
 
 from allauth.account.models import EmailAddress
 from django.contrib.auth.models import User
@@ -11,44 +13,66 @@ from django.core.files import File
 from django.core.validators import validate_email
 from django.db import transaction
 
+from biotester.challenge import releases
+from biotester.challenge.checking import Check
 from biotester.challenge.config import read_toml
 from biotester.challenge.models import Challenge
 from biotester.core.errors import InputError
 
-_FILES = ("dataset", "ontology", "ia")
+_FILES = Challenge.FILE_FIELDS
 _DEFAULTS = {
     **dict.fromkeys(("slug", "title", "description", "dataset_url", "endpoint", "rdf", "query", *_FILES), ""),
     "family": "links",
     "interval": "monthly",
     "open": True,
+    "draft": False,
 }
 
 
-def define(path: Path) -> tuple[Challenge, bool]:
-    """Create the challenge, or change the one with its slug; and say whether it is new. Paths start at the file."""
+class Defined(NamedTuple):
+    challenge: Challenge
+    is_new: bool
+    notices: list[str]
+
+
+def define(path: Path, *, same_knowledge: bool = False) -> Defined:
+    """Create the challenge, or change the one with its slug. Paths start at the file."""
     values = read_toml(path, _DEFAULTS)
-    sources = {name: path.parent / values.pop(name) if values[name] else values.pop(name) for name in (*_FILES, "rdf")}
-    if missing := [f"{name} = {source}" for name, source in sources.items() if source and not source.is_file()]:
-        raise InputError(f"{path}: {missing[0]} is no file.")
     challenge = Challenge.objects.filter(slug=values["slug"]).first() or Challenge()
-    values |= {"is_open": values.pop("open"), "rdf": sources["rdf"] and str(sources["rdf"].absolute())}
+    is_new, former_source = challenge.pk is None, challenge.source
+    for name in _FILES:
+        _set_file(challenge, name, values.pop(name), path)
+    values |= {"is_open": values.pop("open"), "is_hidden": values.pop("draft")}
+    values["rdf"] = values["rdf"] and str((path.parent / values["rdf"]).absolute())
     for name, value in values.items():
         setattr(challenge, name, value)
-    for name in _FILES:
-        stored, source = getattr(challenge, name), sources[name]
-        if not source:
-            setattr(challenge, name, "")
-        elif not (stored and Path(stored.path).is_file() and filecmp.cmp(stored.path, source, shallow=False)):
-            setattr(challenge, name, File(source.open("rb"), source.name))
+    check = Check(challenge)
+    check.changes()
     try:
-        challenge.full_clean()
+        challenge.full_clean(exclude=check.problems)
     except ValidationError as error:
-        raise InputError(
-            f"{path}: " + " ".join(f"{key}: {' '.join(said)}" for key, said in error.message_dict.items())
-        ) from error
-    is_new = challenge.pk is None
-    challenge.save()
-    return challenge, is_new
+        check.problems |= {name: " ".join(said) for name, said in error.message_dict.items()}
+    if check.problems:
+        raise InputError(f"{path}: " + " ".join(f"{name}: {said}" for name, said in check.problems.items()))
+    with transaction.atomic():
+        challenge.save()
+        if same_knowledge:
+            releases.continue_source(challenge, former_source)
+    if challenge.needs_baseline:
+        check.notices.append(
+            f"{releases.BASELINE_AHEAD} If the knowledge is the same, define it with --same-knowledge."
+        )
+    return Defined(challenge, is_new, check.notices)
+
+
+def _set_file(challenge: Challenge, name: str, given: str, definition: Path) -> None:
+    stored, source = getattr(challenge, name), definition.parent / given
+    if not given:
+        setattr(challenge, name, "")
+    elif not os.path.isfile(source):
+        raise InputError(f"{definition}: {name} = {source} is no file.")
+    elif not (stored and os.path.isfile(stored.path) and filecmp.cmp(stored.path, source, shallow=False)):
+        setattr(challenge, name, File(source.open("rb"), source.name))
 
 
 def verified_user(email: str, password: str, *, organiser: bool) -> User:

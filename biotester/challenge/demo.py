@@ -74,7 +74,7 @@ def build() -> str:
             folder / "proteins.ttl",
             f"@prefix ex: <{_BASE}> .\n" + "".join(f"ex:P{s} ex:{p} ex:P{o} .\n" for s, p, o in facts),
         )
-        challenge, _ = define(folder / "demo.toml")
+        challenge = define(folder / "demo.toml").challenge
         releases.publish(challenge, moment)
         rounds.enrol(challenge)
         list(rounds.score_pending(challenge))

@@ -1,69 +1,75 @@
-"""Rankings of a release, and teams' scores over time."""
+"""Reading stored standings. No query here grows with the number of rounds."""
 
+from collections.abc import Iterable
 from typing import Any
 
-from django.db.models import QuerySet
+import orjson
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast
 
-from biotester.challenge.models import Challenge, Evaluation, Family, Release
+from biotester.challenge.models import Challenge, Evaluation, Release, Standing, Submission
 from biotester.reports.charts import as_svg, line_chart
 
-OVERALL = "overall"
-_METRICS = {
-    Family.LINKS: ["mrr", "hits@1", "hits@3", "hits@10", "auroc", "aupr"],
-    Family.ONTOLOGY: ["fmax", "smin", "coverage"],
-}
-_DATES_SHOWN = 4
+PAGE_ROWS = 50
+PLOTTED_TEAMS = 7
+PLOTTED_RELEASES = 24
+#: On each side of the one that is shown; the challenge's page has them all.
+_LISTED_RELEASES = 30
+_LISTED_FAILURES = 20
+_AXIS_CHARACTERS = 36
 
 
-def metrics_of(release: Release) -> list[str]:
-    """The first decides the rank."""
-    return _METRICS[Family(release.family)] + ["weighted_fmax"] * bool(release.family == Family.ONTOLOGY and release.ia)
+def with_boards(challenge: Challenge) -> QuerySet[Release]:
+    return challenge.releases.filter(board__isnull=False).defer("predicates")
 
 
-def scored_releases(challenge: Challenge) -> QuerySet[Release]:
-    return challenge.releases.filter(is_scored=True, evaluations__state=Evaluation.State.SCORED).distinct()
+def nearby(release: Release) -> list[dict[str, Any]]:
+    """The releases to choose from, the latest first."""
+    others: Any = with_boards(release.challenge).values("pk", "number", "created_at")
+    later = list(others.filter(number__gt=release.number)[:_LISTED_RELEASES])
+    return [*reversed(later), *others.filter(number__lte=release.number).reverse()[:_LISTED_RELEASES]]
 
 
-def by_relation(result: dict[str, Any]) -> dict[str, Any]:
-    # A relation type may itself be called "overall".
-    labels = {
-        f"{name} (relation)" if name == OVERALL else name: result["labels"][name] for name in sorted(result["labels"])
+def standings_of(release: Release, relation: str) -> QuerySet[Standing]:
+    return release.standings.filter(relation=relation).order_by("place")
+
+
+def rows(standings: QuerySet[Standing]) -> list[dict[str, Any]]:
+    # Decoding is most of the work, so each submission is read once, and the scores by the faster decoder.
+    found = list(standings.values_list("rank", "submission", "relation", Cast("scores", TextField())))
+    submissions = Submission.objects.filter(pk__in=standings.values("submission")).order_by()
+    about = {
+        pk: {"team": team, "submission": pk, "submitted_at": moment}
+        for pk, team, moment in submissions.values_list("pk", "team__name", "submitted_at")
     }
-    return {OVERALL: result["overall"], **labels}
+    return [
+        {"rank": rank, **about[pk], "relation": relation, **orjson.loads(scores)}
+        for rank, pk, relation, scores in found
+        if pk in about
+    ]
 
 
-def rankings(release: Release) -> dict[str, list[dict[str, Any]]]:
-    """For `overall` and each relation type, a row for each submission, the best first. Equal scores share a rank."""
-    tables: dict[str, list[dict[str, Any]]] = {}
-    metrics = metrics_of(release)
-    for evaluation in release.evaluations.filter(state=Evaluation.State.SCORED).select_related("submission__team"):
-        submission = evaluation.submission
-        entry = {"team": submission.team.name, "submission": submission.pk, "submitted_at": submission.submitted_at}
-        for relation, scores in by_relation(evaluation.result).items():
-            row = {"rank": 0, **entry, "relation": relation, **{name: scores.get(name) for name in metrics}}
-            tables.setdefault(relation, []).append(row)
-    for rows in tables.values():
-        rows.sort(key=lambda row: (-row[metrics[0]], row["submitted_at"]))
-        ranks: dict[float, int] = {}
-        for place, row in enumerate(rows, 1):
-            row["rank"] = ranks.setdefault(row[metrics[0]], place)
-    return tables
+def failures(release: Release) -> list[dict[str, Any]]:
+    if not (release.board and release.board["failed"]):
+        return []
+    failed = release.evaluations.filter(state=Evaluation.State.FAILED, submission__team__is_banned=False)
+    named = failed.values_list("submission__team__name", "submission")[:_LISTED_FAILURES]
+    return [{"team": team, "submission": submission} for team, submission in named]
 
 
-def history_chart(releases: list[Release], relation: str, metric: str) -> str:
-    """For each team, the score of its best-ranked submission in each round. The latest leaders come first."""
-    start = releases[0].created_at
-    days = {release.pk: (release.created_at - start).total_seconds() / 86400 for release in releases}
-    series: dict[str, tuple[list[float], list[float]]] = {}
-    for release in reversed(releases):
-        best: dict[str, float] = {}
-        for row in rankings(release).get(relation, ()):
-            if row.get(metric) is not None:
-                best.setdefault(row["team"], row[metric])
-        for team, value in best.items():
-            xs, ys = series.setdefault(team, ([], []))
-            xs.append(days[release.pk])
-            ys.append(value)
-    labelled = releases[:: -max(1, -(-len(releases) // _DATES_SHOWN))]
-    dates = {days[release.pk]: f"{release.created_at:%d %b %y}" for release in labelled}
-    return as_svg(line_chart(f"{metric} over time: {relation}", ("release", metric), series, dates))
+def history_chart(release: Release, choices: Iterable[dict[str, Any]], relation: str, metric: str) -> str:
+    """The teams that lead this release, each by its best-ranked submission in the rounds around it."""
+    closest = sorted(choices, key=lambda other: abs(other["number"] - release.number))[:PLOTTED_RELEASES]
+    numbers = {other["pk"]: other["number"] for other in sorted(closest, key=lambda other: other["number"])}
+    across = {pk: index for index, pk in enumerate(numbers)}
+    leaders = standings_of(release, relation).filter(best_of__isnull=False)
+    names = dict(leaders.values_list("best_of", "best_of__name")[:PLOTTED_TEAMS])
+    series: dict[str, tuple[list[float], list[float]]] = {name: ([], []) for name in names.values()}
+    best = Standing.objects.filter(release__in=list(numbers), relation=relation, best_of__in=list(names))
+    for pk, team, scores in sorted(best.values_list("release", "best_of", "scores"), key=lambda row: across[row[0]]):
+        if scores.get(metric) is not None:
+            series[names[team]][0].append(across[pk])
+            series[names[team]][1].append(scores[metric])
+    labels = list(enumerate(map(str, numbers.values())))
+    step = -(-len(labels) * (len(labels[-1][1]) + 1) // _AXIS_CHARACTERS)
+    return as_svg(line_chart(f"{metric} by release: {relation}", ("release", metric), series, dict(labels[::-step])))

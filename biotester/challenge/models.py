@@ -1,20 +1,19 @@
 """What the site stores. Large things are files in the data folder, which are written once and never changed."""
 
-import tempfile
+import unicodedata
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import models
-from django.db.models.functions import Lower
 from django.urls import reverse
 
 from biotester.challenge import schedule
 from biotester.challenge.config import data_folder
-from biotester.challenge.query import Query
-from biotester.core.errors import InputError
+from biotester.challenge.query import source_digest
 
 
 class Family(models.TextChoices):
@@ -23,6 +22,8 @@ class Family(models.TextChoices):
 
 
 class Challenge(models.Model):
+    FILE_FIELDS = ("dataset", "ontology", "ia")
+
     slug = models.SlugField(unique=True)
     title = models.CharField(max_length=200)
     description = models.TextField(blank=True)
@@ -36,6 +37,10 @@ class Challenge(models.Model):
     ia = models.FileField("information accretion", upload_to="ontologies", blank=True, max_length=300)
     interval = models.CharField(max_length=20, default="monthly", validators=[schedule.validate_interval])
     is_open = models.BooleanField("open for submissions", default=True)
+    is_hidden = models.BooleanField("draft", default=False, help_text="Hidden from everyone but the organisers.")
+    #: An organiser has asked for a release, whatever the interval says.
+    wants_release = models.BooleanField(default=False, editable=False)
+    #: Why the last release that was due could not be published.
     last_failure = models.TextField(blank=True, editable=False)
     #: The endpoint asked to be left alone until then.
     wait_until = models.DateTimeField(null=True, editable=False)
@@ -46,45 +51,20 @@ class Challenge(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("challenge", args=[self.slug])
 
-    def clean(self) -> None:
-        problems = {}
-        if bool(self.endpoint) == bool(self.rdf):
-            problems["endpoint"] = "Give either an endpoint or a local RDF file."
-        elif self.rdf and not (Path(self.rdf).is_absolute() and Path(self.rdf).is_file()):
-            problems["rdf"] = f"{self.rdf} is not the full path of a file on this server."
-        if self.family == Family.ONTOLOGY and not self.ontology:
-            problems["ontology"] = "Fmax and Smin need an ontology."
-        for name, check in (("query", self._check_query), ("ontology", self._check_ontology)):
-            try:
-                check()
-            except InputError as error:
-                problems[name] = str(error)
-        if problems:
-            raise ValidationError(problems)
+    @property
+    def rules(self) -> dict[str, str]:
+        """What a release copies, and is scored by from then on."""
+        return {"family": self.family, "ontology": self.ontology.name or "", "ia": self.ia.name or ""}
 
-    def _check_query(self) -> None:
-        from biotester.challenge.sparql import check_syntax
+    @property
+    def source(self) -> str:
+        return source_digest(self.query, self.endpoint or self.rdf)
 
-        query = Query(self.query)
-        if self.rdf:
-            check_syntax(query)
-
-    def _check_ontology(self) -> None:
-        from biotester.ontology.accretion import Weights
-        from biotester.ontology.obo import Ontology
-
-        # An upload has no path yet, and the readers want one.
-        with tempfile.TemporaryDirectory() as folder:
-            paths = [Path(folder, Path(file.name or "").name) if file else None for file in (self.ontology, self.ia)]
-            for path, file in zip(paths, (self.ontology, self.ia), strict=True):
-                if path:
-                    path.write_bytes(b"".join(file.chunks()))
-            try:
-                ontology = paths[0] and Ontology(paths[0])
-                if ontology and paths[1]:
-                    Weights(paths[1], ontology, None)
-            except InputError as error:
-                raise InputError(str(error).replace(f"{folder}/", "")) from error
+    @property
+    def needs_baseline(self) -> bool:
+        """Whether the next release scores nobody, since what it adds may be old knowledge that was not asked for."""
+        latest = self.latest_release
+        return latest is not None and latest.source != self.source
 
     @property
     def public_endpoint(self) -> str:
@@ -105,8 +85,6 @@ class Challenge(models.Model):
 class Release(models.Model):
     """What counted as true at one time, and the rules that everyone in its round is scored by."""
 
-    FILES = ("relations.tsv.gz", "new.tsv.gz", "known.tsv.gz", "candidates.txt.gz")
-
     challenge = models.ForeignKey(Challenge, models.PROTECT, related_name="releases")
     number = models.PositiveIntegerField()
     #: When the query began: whatever was public before a submission that precedes this is in this release.
@@ -120,6 +98,11 @@ class Release(models.Model):
     ia = models.CharField(max_length=300, blank=True)
     #: Whether every submission has had its turn, so that the leaderboard is whole.
     is_scored = models.BooleanField(default=False)
+    #: A digest of the query and source that continue this release.
+    source = models.CharField(max_length=64, blank=True, editable=False)
+    is_baseline = models.BooleanField(default=False)
+    #: What stands around its standings: see `standings.Board`. Null until it has a score or a failure.
+    board = models.JSONField(null=True, editable=False)
 
     class Meta:
         ordering = ["challenge_id", "number"]
@@ -128,25 +111,57 @@ class Release(models.Model):
     def __str__(self) -> str:
         return f"{self.challenge.slug} release {self.number}"
 
+    def get_absolute_url(self) -> str:
+        return reverse("release", args=[self.challenge.slug, self.number])
+
     def path(self, name: str) -> Path:
         return data_folder() / self.folder / name
+
+    @property
+    def rules(self) -> dict[str, str]:
+        return {"family": self.family, "ontology": self.ontology, "ia": self.ia}
+
+    @property
+    def has_present_rules(self) -> bool:
+        return self.rules == self.challenge.rules
+
+
+def caseless(name: str) -> str:
+    """SQLite's own LOWER knows only ASCII."""
+    return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold())
 
 
 class Team(models.Model):
     name = models.CharField(max_length=60)
-
-    class Meta:
-        constraints = [
-            models.UniqueConstraint(
-                Lower("name"), name="one_team_per_name", violation_error_message="A team has this name already."
-            )
-        ]
+    #: The caseless name. Teams of an older database that share one have a line break and their id after it.
+    key = models.TextField(unique=True, editable=False)
+    is_banned = models.BooleanField(
+        "banned",
+        default=False,
+        help_text="It leaves the leaderboards, and its members can neither submit nor change teams. Files are kept.",
+    )
 
     def __str__(self) -> str:
         return self.name
 
+    def save(self, **options: Any) -> None:
+        if self._is_renamed:
+            self.key = caseless(self.name)
+        super().save(**options)
+
     def get_absolute_url(self) -> str:
         return reverse("team", args=[self.pk])
+
+    def clean(self) -> None:
+        self.name = " ".join(self.name.split())
+        if not self.name.isprintable():
+            raise ValidationError({"name": "The name has a character that cannot be shown."})
+        if self._is_renamed and Team.objects.filter(key=caseless(self.name)).exists():
+            raise ValidationError({"name": "A team has this name already."})
+
+    @property
+    def _is_renamed(self) -> bool:
+        return self.key.partition("\n")[0] != caseless(self.name)
 
 
 class Membership(models.Model):
@@ -162,6 +177,7 @@ class Membership(models.Model):
 class Invitation(models.Model):
     team = models.ForeignKey(Team, models.CASCADE, related_name="invitations")
     email = models.EmailField()
+    invited_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["team", "email"], name="one_invitation_per_address")]
@@ -191,6 +207,8 @@ class Submission(models.Model):
     sha256 = models.CharField(max_length=64)
     rows = models.PositiveBigIntegerField()
     enrolled_in = models.ForeignKey(Release, models.PROTECT, null=True, related_name="enrolled")
+    #: What the check of the upload found. Null until `upgrading` has looked at a file of an older database.
+    notices = models.JSONField(null=True)
 
     class Meta:
         ordering = ["-submitted_at", "-pk"]
@@ -207,7 +225,10 @@ class Submission(models.Model):
 
     @property
     def status(self) -> str:
-        if any(evaluation.state == Evaluation.State.SCORED for evaluation in self.evaluations.all()):
+        evaluations = list(self.evaluations.all())
+        if evaluations and evaluations[-1].state == Evaluation.State.FAILED:
+            return "failed"
+        if any(evaluation.result for evaluation in evaluations):
             return "scored"
         return "enrolled" if self.enrolled_in_id else "waiting"
 
@@ -226,7 +247,9 @@ class Evaluation(models.Model):
     state = models.CharField(max_length=20, choices=State, default=State.PENDING)
     #: How often scoring began. It is counted first, so that a submission that kills the process is noticed.
     attempts = models.PositiveIntegerField(default=0)
+    #: While it is pending again, the last scores.
     result = models.JSONField(null=True)
+    #: Why there is no result.
     failure = models.TextField(blank=True)
 
     class Meta:
@@ -235,3 +258,24 @@ class Evaluation(models.Model):
 
     def __str__(self) -> str:
         return f"{self.submission} on {self.release}"
+
+
+class Standing(models.Model):
+    """A row of a leaderboard, stored so that a view reads only what it shows."""
+
+    release = models.ForeignKey(Release, models.CASCADE, related_name="standings", db_index=False)
+    relation = models.TextField()
+    #: The order of the rows, where `rank` has ties.
+    place = models.PositiveIntegerField()
+    rank = models.PositiveIntegerField()
+    submission = models.ForeignKey(Submission, models.CASCADE, related_name="+")
+    #: Set on each team's first row alone, which the plot follows.
+    best_of = models.ForeignKey(Team, models.CASCADE, null=True, related_name="+")
+    scores = models.JSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["release", "relation", "place"], name="one_row_per_place")]
+        indexes = [models.Index(fields=["release", "relation", "best_of"], name="best_of_a_team")]
+
+    def __str__(self) -> str:
+        return f"{self.submission} at rank {self.rank}"

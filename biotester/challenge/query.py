@@ -1,33 +1,68 @@
 """An organiser's SELECT query, wrapped for counting and for paging over a total order."""
 
+import hashlib
 import re
 
 from biotester.core.errors import InputError
 
-_IRI_STRING_OR_COMMENT = re.compile(
-    r'''<[^<>"{}|^`\\\s]*>|"""(?:\\.|[^\\])*?"""|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\\.|#[^\n]*''', re.S
-)
-_PROLOGUE = re.compile(r"(?:\s*(?:PREFIX\s*[^\s:]*:|BASE)\s*<[^>]*>)*\s*(?=SELECT\b)", re.I)
+_IRI = r"""<[^<>"{}|^`\\\s]*>"""
+_LONG_STRING = "|".join(rf"{quotes}(?:\\.|[^\\])*?{quotes}" for quotes in ('"""', "'''"))
+_STRING = "|".join([_LONG_STRING, *(rf"{quote}(?:\\.|[^{quote}\\\n])*{quote}" for quote in "\"'")])
+_IRI_STRING_OR_COMMENT = re.compile(rf"{_IRI}|{_STRING}|\\.|#[^\r\n]*", re.S)
+#: These three are for text that has been through `masked`. DEFINE is Virtuoso's, and may list several values.
+_VALUE = r"""(?:<[^>]*>|"[^"]*"|[\w:.+-]++)"""
+DEFINE = re.compile(rf"(?<![?$\w:])DEFINE\s+[\w-]*:[\w:.-]++\s*{_VALUE}(?:\s*,\s*{_VALUE})*", re.I)
+_PROLOGUE = re.compile(rf"(?:\s*(?:(?:PREFIX\s*[^\s:]*:|BASE)\s*<[^>]*>|{DEFINE.pattern}))*\s*", re.I)
 _FROM = re.compile(r"(?<![?$\w:])FROM\s+(?:NAMED\s+)?(?:<[^>]*>|[^\s{]+)", re.I)
 _USUAL_NAMES = (["?subject", "?predicate", "?object"], ["?s", "?p", "?o"])
 
 
+def masked(text: str) -> str:
+    """Of the same length, with comments blank, and with nothing in strings and IRIs that could be taken for syntax."""
+
+    def mask(match: re.Match[str]) -> str:
+        first, length = match[0][0], len(match[0])
+        if first in "#\\":
+            return (" " if first == "#" else "_") * length
+        return f"<{'-' * (length - 2)}>" if first == "<" else f'"{"-" * (length - 2)}"'
+
+    return _IRI_STRING_OR_COMMENT.sub(mask, text)
+
+
+def position(text: str, offset: int) -> str:
+    line, column = text.count("\n", 0, offset) + 1, offset - text.rfind("\n", 0, offset)
+    return f"line {line}, column {column}"
+
+
+def source_digest(query: str, source: str) -> str:
+    """The same for queries that differ in comments, indentation or line ends alone."""
+    query = query.replace("\r\n", "\n")
+    words = [query[word.start() : word.end()] for word in re.finditer(r"\S+", masked(query))]
+    return hashlib.sha256(repr([source, *words]).encode()).hexdigest()
+
+
 class Query:
     def __init__(self, text: str) -> None:
-        text = _IRI_STRING_OR_COMMENT.sub(lambda match: "" if match[0][0] == "#" else match[0], text)
-        prologue = _PROLOGUE.match(text)
-        if prologue is None or "{" not in text:
-            raise InputError("the query must be a SELECT, after any PREFIX lines.")
-        head, brace, body = text[prologue.end() :].partition("{")
-        self._prologue = prologue[0]
+        self.text, mask = text, masked(text)
+        start = _PROLOGUE.match(mask).end()  # type: ignore[union-attr]
+        if not re.match(r"SELECT\b", mask[start:], re.I) or "{" not in mask[start:]:
+            raise InputError(f"{position(text, start)}: the query must be a SELECT, after any PREFIX lines.")
+        #: Where the SELECT starts, and where its pattern does.
+        self.start, self.body_start = start, mask.index("{", start)
+        text = _IRI_STRING_OR_COMMENT.sub(lambda match: " " * len(match[0]) if match[0][0] == "#" else match[0], text)
+        head, body = text[start : self.body_start], text[self.body_start :]
+        self._prologue = text[:start]
         # A subquery may not name the dataset, so that moves outside.
         self.dataset = " ".join(_FROM.findall(head))
-        head = _FROM.sub(" ", head)
-        self.variables = _variables(head, body)
-        self._distinct = f"SELECT DISTINCT {' '.join(self.variables)} WHERE {{ {{ {head}{brace}{body}\n}} }}"
+        self.variables = _variables(mask[start : self.body_start], mask[self.body_start :])
+        self._distinct = f"SELECT DISTINCT {' '.join(self.variables)} WHERE {{ {{ {_FROM.sub(' ', head)}{body}\n}} }}"
 
     def whole(self) -> str:
         return f"{self._prologue}SELECT {' '.join(self.variables)} {self.dataset} WHERE {{ {{ {self._distinct} }} }}"
+
+    def first(self, rows: int) -> str:
+        """In no order, so that an endpoint need not find them all."""
+        return f"{self.whole()} LIMIT {rows}"
 
     def count(self) -> str:
         return f"{self._prologue}SELECT (COUNT(*) AS ?total) {self.dataset} WHERE {{ {{ {self._distinct} }} }}"
@@ -42,7 +77,7 @@ class Query:
 def _variables(head: str, body: str) -> list[str]:
     """Those with the usual names, or else the three that are selected, in their order."""
     selected, depth, previous = [], 0, ""
-    for token in re.findall(r"[()]|[?$]\w+|\w+|\*", _IRI_STRING_OR_COMMENT.sub(" ", head)):
+    for token in re.findall(r"[()]|[?$]\w+|\w+|\*", head):
         depth += {"(": 1, ")": -1}.get(token, 0)
         if token[0] in "?$*" and (depth == 0 or previous.upper() == "AS"):
             selected.append(token.replace("$", "?"))

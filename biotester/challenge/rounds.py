@@ -1,18 +1,23 @@
 """Enrolling submissions and scoring them. Each step looks at what is stored, so any may be repeated or resumed."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
+from typing import cast
 
 from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import F, QuerySet
 
+from biotester.challenge import standings
 from biotester.challenge.models import Challenge, Evaluation, Family, Release, Submission
+from biotester.challenge.release_files import without_paths
 from biotester.core.counts import Scores
 from biotester.core.errors import BiotesterError, InputError, NothingToScoreError
 from biotester.core.scorer import Scorer
 from biotester.links.rules import LinkRules
+from biotester.ontology.obo import Ontology
 from biotester.ontology.rules import OntologyRules
 from biotester.triples.reading import TripleFile
 from biotester.triples.rules import TripleBlock, TripleRules
@@ -29,16 +34,32 @@ def enrol(challenge: Challenge) -> int:
         for release in challenge.releases.all():
             waiting = challenge.submissions.filter(enrolled_in=None, submitted_at__lt=release.created_at)
             enrolled += waiting.update(enrolled_in=release)
-            due = challenge.submissions.filter(enrolled_in__number__lt=release.number).exclude(
-                evaluations__release=release
-            )
+            due = challenge.submissions.filter(enrolled_in__number__lt=release.number, team__is_banned=False)
+            due = due.exclude(evaluations__release=release)
             if release.new and Evaluation.objects.bulk_create(Evaluation(submission=s, release=release) for s in due):
                 challenge.releases.filter(pk=release.pk).update(is_scored=False)
     return enrolled
 
 
 def rerun(evaluations: QuerySet[Evaluation]) -> int:
-    return evaluations.update(state=State.PENDING, attempts=0, result=None, failure="")
+    """They keep their last scores, and the leaderboards theirs, until the new ones are whole."""
+    with transaction.atomic():
+        Release.objects.filter(pk__in=evaluations.values("release")).update(is_scored=False)
+        return evaluations.update(state=State.PENDING, attempts=0, failure="")
+
+
+def rescore(release: Release) -> int:
+    """Have the next update score a release again, by its challenge's present rules."""
+    with transaction.atomic():
+        Release.objects.filter(pk=release.pk).update(**release.challenge.rules)
+        return rerun(release.evaluations.all())
+
+
+def retry_advice(release: Release) -> str:
+    return (
+        f"Release {release.number} keeps the ontology, weights and metrics that it was made with, and the challenge's "
+        "have changed. Only Score again, under Releases in the admin pages, will use the new ones."
+    )
 
 
 class _Round:
@@ -69,31 +90,49 @@ class _Round:
             TripleBlock(ids, gold.renumbered(gold_ids, ids), TripleFile(submission.path, scored=True).read(ids))
         )
         scores = scorer.result().to_dict()
-        # Teams read the notices, which must not show the server's paths.
-        notices = [notice.replace(default_storage.path("") + "/", "") for notice in scores["notices"]]
-        return {
-            "labels": scores["labels"],
-            "overall": scores["overall"],
-            "signature": scores["signature"],
-            "notices": notices,
-        }
+        if self._release.family == Family.ONTOLOGY:
+            for label, row in scores["labels"].items():
+                row["gold"] = self._gold_by_namespace[label]
+            scores["overall"]["gold"] = sum(row["gold"] for row in scores["labels"].values())
+        notices = [without_paths(notice, submission, self._release) for notice in scores["notices"]]
+        return {**{key: scores[key] for key in ("labels", "overall", "signature")}, "notices": notices}
+
+    @cached_property
+    def _gold_by_namespace(self) -> Counter[str]:
+        """The new relations that the ontology can place, by the label that they are scored under."""
+        (ids, gold), ontology = self._gold, cast(Ontology, cast(OntologyRules, self._rules).ontology)
+        namespaces, names = ontology.locate(ids.names)[0].take(gold.objects), list(ontology.graphs)
+        pairs = zip(gold.predicates.tolist(), namespaces.tolist(), strict=True)
+        return Counter(f"{ids.names[predicate]} {names[namespace]}" for predicate, namespace in pairs if namespace >= 0)
+
+    def evaluate(self, evaluation: Evaluation) -> None:
+        evaluation.result = None
+        try:
+            if evaluation.attempts >= _MAX_ATTEMPTS:
+                raise InputError(f"scoring it was cut off {_MAX_ATTEMPTS} times, perhaps for lack of memory.")
+            evaluation.state, evaluation.result = State.SCORED, self.score(evaluation.submission)
+        except Exception as error:  # whatever it is, the other teams still get their scores
+            evaluation.state = State.NOTHING_NEW if isinstance(error, NothingToScoreError) else State.FAILED
+            evaluation.failure = str(error) if isinstance(error, BiotesterError) else repr(error)
 
 
 def score_pending(challenge: Challenge) -> Iterator[Evaluation]:
     for release in challenge.releases.all():
-        current = _Round(release)
-        for evaluation in release.evaluations.filter(state=State.PENDING).order_by("attempts", "pk"):
+        current, unchanged = _Round(release), Release.objects.filter(pk=release.pk, **release.rules)
+        pending = release.evaluations.filter(state=State.PENDING).select_related("submission__team")
+        evaluations = list(pending.order_by("attempts", "pk"))
+        for evaluation in evaluations:
             row = Evaluation.objects.filter(pk=evaluation.pk)
             row.update(attempts=F("attempts") + 1)
-            try:
-                if evaluation.attempts >= _MAX_ATTEMPTS:
-                    raise InputError(f"scoring it was cut off {_MAX_ATTEMPTS} times, perhaps for lack of memory.")
-                evaluation.state, evaluation.result = State.SCORED, current.score(evaluation.submission)
-            except NothingToScoreError:
-                evaluation.state = State.NOTHING_NEW
-            except Exception as error:  # whatever it is, the other teams still get their scores
-                evaluation.state = State.FAILED
-                evaluation.failure = str(error) if isinstance(error, BiotesterError) else repr(error)
-            evaluation.save(update_fields=["state", "result", "failure"])
+            current.evaluate(evaluation)
+            with transaction.atomic():
+                # Meanwhile an organiser may have removed it, or given the release other rules.
+                if not unchanged.select_for_update().first():
+                    row.update(attempts=0)
+                    break
+                if not row.select_for_update().first():
+                    continue
+                evaluation.save(update_fields=["state", "result", "failure"])
             yield evaluation
-        challenge.releases.filter(pk=release.pk, is_scored=False).update(is_scored=True)
+        if evaluations or not release.is_scored:
+            standings.store(release)

@@ -34,6 +34,7 @@ INSTALLED_APPS = [
     "biotester.challenge",
     *(f"django.contrib.{app}" for app in ("admin", "auth", "contenttypes", "sessions", "messages", "staticfiles")),
     *("allauth", "allauth.account", "allauth.socialaccount"),
+    *("rest_framework", "knox"),
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -45,13 +46,15 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
+    "biotester.challenge.views.problems.ProblemPages",
 ]
+CSRF_FAILURE_VIEW = "biotester.challenge.views.problems.stale_form"
 ROOT_URLCONF = "biotester.challenge.urls"
 _CONTEXT = [
     "django.template.context_processors.request",
     "django.contrib.auth.context_processors.auth",
     "django.contrib.messages.context_processors.messages",
-    "biotester.challenge.views.public.site_context",
+    "biotester.challenge.identity.site_context",
 ]
 TEMPLATES = [
     {
@@ -82,7 +85,15 @@ ACCOUNT_LOGIN_METHODS = {"email"}
 ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*", "password2*"]
 ACCOUNT_EMAIL_VERIFICATION = "mandatory"
 ACCOUNT_EMAIL_SUBJECT_PREFIX = f"[{SITE['name']}] "
-ACCOUNT_USER_DISPLAY = "biotester.challenge.views.public.address_of"
+ACCOUNT_USER_DISPLAY = "biotester.challenge.accounts.address_of"
+ACCOUNT_ADAPTER = "biotester.challenge.accounts.Adapter"
+ACCOUNT_FORMS = {
+    "signup": "biotester.challenge.accounts.SignupForm",
+    "reset_password": "biotester.challenge.accounts.ResetPasswordForm",
+}
+SOCIALACCOUNT_FORMS = {"signup": "biotester.challenge.accounts.OrcidSignupForm"}
+ACCOUNT_PREVENT_ENUMERATION = "strict"  # lets an account have an address that another has claimed but not verified
+ACCOUNT_PASSWORD_RESET_TOKEN_GENERATOR = "biotester.challenge.reset_links.TokenGenerator"
 # ORCID may give no address, and never a verified one. So the user states one, and no account is merged on it.
 SOCIALACCOUNT_AUTO_SIGNUP = False
 SOCIALACCOUNT_PROVIDERS: dict[str, Any] = {
@@ -95,6 +106,14 @@ if _orcid["client_id"]:
         "secret": _orcid["secret"],
         "name": "ORCID",
     }
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["biotester.challenge.tokens.Authentication"],
+    "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.MultiPartParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "EXCEPTION_HANDLER": "biotester.challenge.views.api.error_response",
+}
+REST_KNOX = {"AUTH_HEADER_PREFIX": "Bearer", "TOKEN_TTL": None}
 
 _backend = "smtp" if _mail["host"] else "console" if os.environ.get("BIOTESTER_DEMO") else "filebased"
 EMAIL_BACKEND = f"django.core.mail.backends.{_backend}.EmailBackend"

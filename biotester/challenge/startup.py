@@ -2,12 +2,13 @@
 
 import os
 import secrets
-import subprocess
-import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from ipaddress import ip_address
 from pathlib import Path
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 import django
 import waitress
@@ -39,6 +40,7 @@ def open_site(folder: str, database: str | None = None, *, create: bool = False)
             write_text(data / "secret.key", secrets.token_urlsafe(50) + "\n")
         django.setup()
         _migrate()
+        _catch_up()
         if is_postgresql:
             (data / "uses-postgresql").touch()
 
@@ -65,6 +67,28 @@ def _migrate() -> None:
         raise InputError(f"the database cannot be used: {error}") from error
 
 
+def _catch_up() -> None:
+    from biotester.challenge.models import Release, Submission
+
+    # Asked first, since the steps load the scoring code.
+    if Release.objects.filter(source="").exists() or Submission.objects.filter(notices__isnull=True).exists():
+        from biotester.challenge.upgrading import catch_up
+
+        catch_up()
+
+
+def _with_whole_addresses(application: WSGIApplication) -> WSGIApplication:
+    """Waitress takes the end of `::ffff:a.b.c.d` for a port. It passes the header on only from the trusted proxy."""
+
+    def serve(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        with suppress(ValueError):
+            address = ip_address(environ.get("HTTP_X_FORWARDED_FOR", "").rpartition(",")[2].strip(" []"))
+            environ["REMOTE_ADDR"] = str(getattr(address, "ipv4_mapped", None) or address)
+        return application(environ, start_response)
+
+    return serve
+
+
 def serve(host: str, port: int, update_minutes: float | None, announce: Callable[[str], None]) -> None:
     from django.conf import settings
     from django.core.wsgi import get_wsgi_application
@@ -72,16 +96,18 @@ def serve(host: str, port: int, update_minutes: float | None, announce: Callable
     config = site_config()
     if not config["url"] and host not in ("127.0.0.1", "localhost", "::1"):
         raise InputError(f"to serve on {host}, set the site's public `url` in {data_folder() / 'site.toml'}.")
-    # Behind a proxy that ends TLS, each visitor's own address is still needed for the rate limits.
-    proxied = {"url_scheme": "https", "trusted_proxy": config["proxy"], "trusted_proxy_headers": {"x-forwarded-for"}}
+    # Behind a proxy, each visitor's own address is still needed for the rate limits.
+    proxied = {"trusted_proxy": config["proxy"], "trusted_proxy_headers": {"x-forwarded-for"}}
     try:
         server = waitress.create_server(
-            get_wsgi_application(),
+            _with_whole_addresses(get_wsgi_application()),
             host=host,
             port=port,
             threads=_THREADS,
             max_request_body_size=(config["limits"]["upload_megabytes"] << 20) + _FORM_BYTES,
-            **(proxied if settings.SECURE_SSL_REDIRECT else {}),
+            url_scheme="https" if settings.SECURE_SSL_REDIRECT else "http",
+            clear_untrusted_proxy_headers=True,
+            **(proxied if config["proxy"] else {}),
         )
     except (OSError, ValueError) as error:
         raise InputError(f"cannot listen on {host}:{port} ({error}). Choose another --port.") from error
@@ -92,9 +118,8 @@ def serve(host: str, port: int, update_minutes: float | None, announce: Callable
 
 
 def _keep_updating(minutes: float) -> None:
+    from biotester.challenge.updating import run_apart
+
     while True:
-        # A process of its own, so that scoring cannot slow the site or take it down.
-        subprocess.run(
-            [sys.executable, "-m", "biotester", "challenge", "update", "--quiet"], stdin=subprocess.DEVNULL, stdout=2
-        )
+        run_apart()
         time.sleep(60 * minutes)

@@ -5,13 +5,13 @@ import re
 import secrets
 from datetime import datetime, timedelta
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from django.db import transaction
 from django.utils import timezone
 
-from biotester.challenge.config import data_folder, site_config
+from biotester.challenge.config import site_config
 from biotester.challenge.models import Action, Challenge, Family, Submission, Team
 from biotester.core.errors import InputError, plural
 from biotester.core.paths import atomic_bytes
@@ -19,16 +19,23 @@ from biotester.files.text import read_lines
 from biotester.triples.reading import TripleFile
 from biotester.triples.table import Ids
 
-SUFFIXES = (".tsv.gz", ".tsv.zip")
+SUFFIXES = (".tsv.gz", ".tsv.zip", ".gz", ".zip")
 MAX_IDS = 5_000_000
 MAX_ROWS = 50_000_000
 LIMITS = site_config()["limits"]
+BANNED = "The organisers have banned your team. Write to them if that is a mistake."
 
 
 class RefusedError(Exception):
     def __init__(self, status: int, *reasons: str) -> None:
         self.status = status
         self.reasons = reasons
+
+
+class Received(NamedTuple):
+    submission: Submission
+    #: Whether the team had sent this file already, so that nothing was stored.
+    is_repeat: bool
 
 
 def _check_rate(team: Team, kind: str, most: int, period: timedelta) -> None:
@@ -49,39 +56,62 @@ def spend(team: Team, kind: str, most: int, period: timedelta) -> None:
         Action.objects.create(team=team, kind=kind, at=timezone.now())
 
 
-def submit(
-    challenge: Challenge, team: Team, user: Any, upload: Any, now: datetime | None = None
-) -> tuple[Submission, list[str]]:
-    """The stored submission and any warnings, or RefusedError."""
+def submit(challenge: Challenge, team: Team, user: Any, upload: Any, now: datetime | None = None) -> Received:
+    """The team's submission of this file, or RefusedError."""
     received = now or timezone.now()
-    daily = f"submissions to {challenge.slug}", LIMITS["submissions_per_day"], timedelta(days=1)
     suffix = next((suffix for suffix in SUFFIXES if upload and upload.name.lower().endswith(suffix)), None)
+    if team.is_banned:
+        raise RefusedError(403, BANNED)
     if not challenge.is_open:
         raise RefusedError(403, "This challenge is closed to submissions.")
     if suffix is None:
-        raise RefusedError(400, f"Choose a file whose name ends in {' or '.join(SUFFIXES)}.")
+        raise RefusedError(400, "Choose a .tsv.gz or .tsv.zip file, or a .zip of one .tsv.")
     if upload.size > LIMITS["upload_megabytes"] << 20:
         raise RefusedError(413, f"The file is larger than the limit of {LIMITS['upload_megabytes']} MB.")
-    _check_rate(team, *daily)
-    spend(team, "uploads", LIMITS["uploads_per_hour"], timedelta(hours=1))
-    name, digest = f"submissions/{secrets.token_hex(16)}{suffix}", hashlib.sha256()
-    path = data_folder() / name
-    path.parent.mkdir(exist_ok=True)
-    with atomic_bytes(path) as out:
-        for chunk in upload.chunks():
-            digest.update(chunk)
-            out.write(chunk)
+    digest = hashlib.sha256()
+    for chunk in upload.chunks():
+        digest.update(chunk)
+    submission = Submission(
+        challenge=challenge,
+        team=team,
+        submitted_by=user,
+        submitted_at=received,
+        name=upload.name,
+        file=f"submissions/{secrets.token_hex(16)}{suffix}",
+        sha256=digest.hexdigest(),
+    )
     try:
-        rows, warnings = _checked(challenge, path, upload.name)
-        with transaction.atomic():
-            spend(team, *daily)
-            fields = {"submitted_by": user, "submitted_at": received, "sha256": digest.hexdigest(), "rows": rows}
-            return Submission.objects.create(
-                challenge=challenge, team=team, name=upload.name, file=name, **fields
-            ), warnings
-    except RefusedError:
-        path.unlink()
-        raise
+        return _store(submission, upload)
+    finally:
+        if submission.pk is None:
+            submission.path.unlink(missing_ok=True)
+
+
+def _earlier(submission: Submission) -> Received | None:
+    """Locks the team's row until the transaction ends, so that of two requests at once, the second finds the first."""
+    team = Team.objects.select_for_update().get(pk=submission.team_id)
+    found = team.submissions.filter(challenge=submission.challenge, sha256=submission.sha256).last()
+    return Received(found, is_repeat=True) if found else None
+
+
+def _store(submission: Submission, upload: Any) -> Received:
+    challenge, team = submission.challenge, submission.team
+    daily = f"submissions to {challenge.slug}", LIMITS["submissions_per_day"], timedelta(days=1)
+    with transaction.atomic():
+        if earlier := _earlier(submission):
+            return earlier
+        _check_rate(team, *daily)
+        spend(team, "uploads", LIMITS["uploads_per_hour"], timedelta(hours=1))
+    submission.path.parent.mkdir(exist_ok=True)
+    with atomic_bytes(submission.path) as out:
+        out.writelines(upload.chunks())
+    submission.rows, submission.notices = _checked(challenge, submission.path, upload.name)
+    with transaction.atomic():
+        if earlier := _earlier(submission):
+            return earlier
+        spend(team, *daily)
+        submission.save()
+    return Received(submission, is_repeat=False)
 
 
 def _checked(challenge: Challenge, path: Path, name: str) -> tuple[int, list[str]]:
@@ -112,6 +142,6 @@ def _checked(challenge: Challenge, path: Path, name: str) -> tuple[int, list[str
         warnings.append(
             f"The latest release has no relation of the type {', '.join(strange[:3])[:300]}. Check its spelling."
         )
-    if latest and not any(line in ids for _, line in read_lines(latest.path("candidates.txt.gz"))):
+    if latest and not any(line in ids for number, line in read_lines(latest.path("candidates.txt.gz")) if number > 1):
         warnings.append("No id in this file is an object in any release so far. Check that you use the release's ids.")
     return rows, warnings

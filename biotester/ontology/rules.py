@@ -135,7 +135,10 @@ class OntologyRules(TripleRules):
         for sides in zip(*groups, strict=True):
             self._count_predicate(ids, sides, namespace_of, term_of, seen, collector)
         if not seen["targets"]:
-            raise NothingToScoreError("no gold is left once the known terms are removed. There is nothing to score.")
+            skipped = "".join(f" It {notice}" for notice in skipped_terms("gold", gold, namespace_of, ids))
+            raise NothingToScoreError(
+                f"no gold is left once the known terms are removed. There is nothing to score.{skipped}"
+            )
         notices += [
             text.format(plural(seen[name], "submission row")) for name, text in _ROW_NOTICES.items() if seen[name]
         ]

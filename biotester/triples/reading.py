@@ -64,6 +64,10 @@ class TripleFile:
         self._has_more_columns = False
         self._texts = 0
 
+    @property
+    def has_usual_order(self) -> bool:
+        return self._layout.columns == list(range(len(self._layout.roles)))
+
     def _fault(self, number: int, problem: str) -> None:
         message = f"{self.name}, line {number}: {problem}"
         if self.faults is None:

@@ -36,9 +36,10 @@ def workload(script, name, *before, after=()):
 
 
 def once(command, stdin=os.devnull):
+    WORK.mkdir(parents=True, exist_ok=True)
     with open(stdin, "rb") as fed, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
         started = time.perf_counter()
-        process = subprocess.Popen([str(word) for word in command], stdin=fed, stdout=out, stderr=err)
+        process = subprocess.Popen([str(word) for word in command], stdin=fed, stdout=out, stderr=err, cwd=WORK)
         _, status, usage = os.wait4(process.pid, 0)
         seconds, process.returncode = time.perf_counter() - started, status
         out.seek(0), err.seek(0)

@@ -54,6 +54,15 @@ def site(request, tmp_path):
 
 
 @pytest.fixture
+def sqlite_site(request, tmp_path):
+    """For what does not rest on the database."""
+    site = Site(tmp_path, getattr(request.module, "CONFIG", ""), BIOTESTER_SETTINGS="tests.challenge.settings")
+    site.define()
+    with site.serving():
+        yield site
+
+
+@pytest.fixture
 def stub():
     """Serves `answer(path, body)`, which returns a status, headers and a body, on loopback; gives the address."""
     servers = []

@@ -2,12 +2,15 @@
 
 import contextlib
 import gzip
+import html
 import json
 import os
 import re
 import socket
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import requests
@@ -26,6 +29,24 @@ def free_port():
 
 def packed(*rows):
     return gzip.compress("".join(f"{EX}{s}\t{EX}{p}\t{EX}{o}\t{score}\n" for s, p, o, score in rows).encode())
+
+
+def words_of(response):
+    """The text of a page, without its markup."""
+    return " ".join(html.unescape(re.sub("<[^>]*>", "", response.text)).split())
+
+
+def at_once(call, times=4):
+    with ThreadPoolExecutor(times) as pool:
+        return list(pool.map(lambda _: call(), range(times)))
+
+
+def wait_for(condition):
+    for _ in range(600):
+        if condition():
+            return True
+        time.sleep(0.1)
+    return False
 
 
 class Site:
@@ -52,7 +73,7 @@ class Site:
         )
         return json.loads(self.run("manage", "shell", "-v0", "-c", code).splitlines()[-1])
 
-    def define(self, **keys):
+    def define(self, *flags, **keys):
         self.rdf.touch()
         keys = {
             "slug": "c",
@@ -64,7 +85,7 @@ class Site:
         (self.data.parent / "c.toml").write_text(
             "".join(f"{key} = {json.dumps(value)}\n" for key, value in keys.items())
         )
-        return self.run("define", self.data.parent / "c.toml")
+        return self.run("define", self.data.parent / "c.toml", *flags)
 
     def know(self, *relations):
         self.rdf.write_text(
@@ -84,9 +105,20 @@ class Site:
             finally:
                 server.terminate()
 
+    def mails_to(self, email):
+        """The latest last."""
+        paths = sorted((self.data / "mail").iterdir(), key=lambda path: path.stat().st_mtime_ns)
+        texts = (text for path in paths for text in path.read_text().split("-" * 79 + "\n"))
+        return [text for text in texts if f"\nTo: {email}" in text]
+
     def link_mailed_to(self, email):
-        mails = (path.read_text() for path in sorted((self.data / "mail").iterdir(), reverse=True))
-        return next(re.search(r"http://\S+/", mail.partition("\n\n")[2])[0] for mail in mails if f"To: {email}" in mail)
+        return re.search(r"http://\S+/", self.mails_to(email)[-1].partition("\n\n")[2])[0]
+
+    def organiser(self):
+        self.run("organiser", "organiser@example.org", stdin=PASSWORD)
+        visitor = Visitor(self.url)
+        visitor.post("/accounts/login/", login="organiser@example.org", password=PASSWORD)
+        return visitor
 
     def register(self, email):
         visitor = Visitor(self.url)
@@ -118,6 +150,24 @@ class Visitor:
 
     def upload(self, content, name="predictions.tsv.gz", slug="c"):
         return self.post(f"/challenges/{slug}/submit/", files={"file": (name, content)})
+
+    def act(self, model, action, *keys):
+        """Runs an action of an admin list."""
+        return self.post(f"/admin/challenge/{model}/", action=action, _selected_action=keys, index=0)
+
+    def save_challenge(self, path="add", files=None, **fields):
+        usual = {
+            "slug": "c",
+            "title": "Task",
+            "query": QUERY,
+            "family": "links",
+            "interval": "monthly",
+            "is_open": "on",
+        }
+        return self.post(f"/admin/challenge/challenge/{path}/", files, **{**usual, **fields})
+
+    def token(self):
+        return re.search(r'id="secret">(\w+)', self.post("/accounts/tokens/").text)[1]
 
     def status_of(self, submission):
         return re.search(r'id="status">(\w+)', self.get(f"/submissions/{submission}/").text)[1]

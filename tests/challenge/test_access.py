@@ -13,12 +13,21 @@ CONTENT = packed(("s", "binds", "b", 1))
 SIGN_IN = "sign in"
 # The status for someone who is not signed in, for a stranger, for an invitee and for a member.
 PUBLIC, MEMBERS = (200, 200, 200, 200), (SIGN_IN, 404, 404, 200)
+TOKEN_ALONE = (401, 401, 401, 401)
 ROUTES = {
     "home": ("get", "/", PUBLIC),
     "challenge": ("get", "/challenges/c/", PUBLIC),
     "dataset": ("get", "/challenges/c/dataset", PUBLIC),
     "stored-file": ("get", "/admin/files/datasets/knowledge.nt", (SIGN_IN, 403, 403, 403)),
     "release-file": ("get", "/challenges/c/releases/1/new.tsv.gz", PUBLIC),
+    "release": ("get", "/challenges/c/releases/1/", PUBLIC),
+    "challenges-api": ("get", "/api/challenges", PUBLIC),
+    "challenge-api": ("get", "/api/challenges/c", PUBLIC),
+    "releases-api": ("get", "/api/challenges/c/releases", PUBLIC),
+    "submissions-api": ("get", "/api/challenges/c/submissions", TOKEN_ALONE),
+    "submission-api": ("get", "/api/submissions/1", TOKEN_ALONE),
+    "tokens": ("get", "/accounts/tokens/", (SIGN_IN, 200, 200, 200)),
+    "remove-member": ("post", "/teams/1/members/9/remove", MEMBERS),
     "leaderboard": ("get", "/challenges/c/leaderboard/", PUBLIC),
     "leaderboard-api": ("get", "/api/challenges/c/leaderboard", PUBLIC),
     "submission": ("get", "/submissions/1/", MEMBERS),
@@ -29,17 +38,15 @@ ROUTES = {
     "rename": ("post", "/teams/1/rename", MEMBERS),
     "invite": ("post", "/teams/1/invite", MEMBERS),
     "withdraw": ("post", "/invitations/2/withdraw", MEMBERS),
-    "leave": ("post", "/teams/1/leave", MEMBERS),
+    "leave": ("post", "/teams/1/leave", (SIGN_IN, 404, 200, 200)),
     "decline": ("post", "/invitations/3/decline", (SIGN_IN, 404, 404, 404)),
-    "accept": ("post", "/invitations/1/accept", (SIGN_IN, 404, 200, 404)),
+    "accept": ("post", "/invitations/1/accept", (SIGN_IN, 404, 200, 200)),
     "create-team": ("post", "/teams/create", (SIGN_IN, 200, 200, 200)),
 }
 
 
 def test_every_route_as_each_kind_of_visitor(site):
-    named = (
-        "from biotester.challenge.urls import urlpatterns\nvalue = [p.name for p in urlpatterns if hasattr(p, 'name')]"
-    )
+    named = "from biotester.challenge.urls import *\nvalue = [p.name for p in urlpatterns if getattr(p, 'name', None)]"
     assert set(site.evaluate(named)) == set(ROUTES)
     site.define(dataset=str(site.rdf))
     site.release("s binds a")
@@ -59,12 +66,12 @@ def test_every_route_as_each_kind_of_visitor(site):
             found.append(SIGN_IN if "/accounts/login/" in response.url else response.status_code)
         assert tuple(found) == wanted, path
         if method == "post" and "submit" not in path:
-            assert member.get(path).status_code == 405
+            assert member.get(path).status_code == (200 if path.endswith(("leave", "remove")) else 405)
             assert member.session.post(site.url + path).status_code == 403  # without the CSRF token
     members = "sorted(m.user.email for m in t.memberships.all())"
     teams = f"value = [[t.name, t.submissions.count(), {members}] for t in Team.objects.order_by('pk')]"
     assert site.evaluate(teams) == [
-        ["Name 3", 2, ["guest@example.org", "one@example.org"]],
+        ["Name 3", 1, ["guest@example.org", "one@example.org"]],
         ["Other", 1, ["other@example.org"]],
     ]
     assert invitee.get("/submissions/1/download").content == CONTENT
@@ -114,7 +121,7 @@ def test_uploads_are_checked_limited_and_kept_unchanged(site):
     assert "no relation of the type bnids" in accepted
     assert member.get("/submissions/1/download").content == archive.getvalue()
     with ThreadPoolExecutor(12) as pool:
-        statuses = sorted(pool.map(lambda _: member.upload(CONTENT).status_code, range(12)))
+        statuses = sorted(pool.map(lambda n: member.upload(packed(("s", "binds", "b", n))).status_code, range(12)))
     assert statuses == [200] * 5 + [429] * 7
     assert len(list((site.data / "submissions").iterdir())) == 6
     site.define(slug="second")

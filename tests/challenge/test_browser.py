@@ -4,7 +4,7 @@ from urllib.parse import parse_qs, urlencode, urlsplit
 
 import pytest
 
-from tests.challenge.sites import PASSWORD, QUERY, Site, packed
+from tests.challenge.sites import PASSWORD, QUERY, Site, packed, wait_for
 
 SETTINGS = {"BIOTESTER_SETTINGS": "tests.challenge.settings"}
 
@@ -50,7 +50,15 @@ def test_from_defining_and_registering_to_the_leaderboard(browser, tmp_path, wri
         sign_in(organiser, "organiser@example.org")
         for field, value in {"slug": "c", "title": "Binding", "rdf": str(site.rdf), "query": QUERY}.items():
             organiser.fill(f"[name={field}]", value)
-        organiser.click("[name=_save]")
+        organiser.set_input_files("[name=dataset]", write("set.txt", "the data"))
+        organiser.click("#preview")
+        organiser.wait_for_selector("#first-rows td >> text=http://example.org/binds")
+        for interval in ("often", "seldom", "monthly"):
+            organiser.fill("[name=interval]", interval)
+            with organiser.expect_navigation():
+                organiser.click("[name=_save]")
+        assert organiser.request.get("/challenges/c/dataset").text() == "the data"
+        assert not list((site.data / "held").iterdir())
         assert "added successfully" in organiser.inner_text("body")
 
         founder = register(browser, site, "founder@example.org")
@@ -73,6 +81,16 @@ def test_from_defining_and_registering_to_the_leaderboard(browser, tmp_path, wri
             founder.reload()
             assert status in founder.inner_text("#submissions")
 
+        guest.goto("/challenges/c/submit/")
+        guest.set_input_files("[name=file]", write("q.tsv.gz", packed(("s", "binds", "c", 1))))
+        with guest.expect_navigation():
+            guest.get_by_role("button", name="Upload").dblclick()
+        assert "Received and checked" in guest.inner_text("main")
+        guest.goto("/team/")
+        guest.click("text=Leave the team")
+        press(guest, "Leave the team")
+        assert "no team yet" in guest.inner_text("h1")
+
         guest.goto("/")
         guest.click("text=Leaderboard")
         guest.select_option("[name=relation]", index=1)
@@ -86,7 +104,12 @@ def test_from_defining_and_registering_to_the_leaderboard(browser, tmp_path, wri
         organiser.select_option("[name=action]", "score_again")
         organiser.click("[name=index]")
         organiser.wait_for_selector("text=will score 1 again")
-        assert "scored 1 submission" in site.run("update")
+        guest.reload()
+        assert "being scored again" in guest.inner_text("main")
+        organiser.goto("/admin/challenge/challenge/1/change/")
+        organiser.click("text=Update now")
+        organiser.click("text=Do what is due")
+        assert wait_for(lambda: not site.leaderboard()["is_being_scored"])
 
 
 @pytest.mark.slow
@@ -134,7 +157,12 @@ def test_the_demo(browser, tmp_path):
         page.goto("/team/")
         sign_in(page, *re.search(r"as (\S+) with the password (\S+),", server.stdout.readline()).groups())
         assert set(page.locator("#submissions .tag").all_inner_texts()) == {"waiting", "enrolled", "scored"}
-        for path in ("/challenges/demo/", "/challenges/demo/leaderboard/", "/submissions/1/", "/accounts/email/"):
+        for path, selector in (("/team/", "#submissions time"), ("/challenges/demo/", "#releases a")):
+            page.goto(path)
+            boxes = [element.bounding_box() for element in page.locator(selector).all()]
+            assert boxes and all(box["x"] + box["width"] <= 375 for box in boxes)
+        pages = ("/challenges/demo/" + path for path in ("", "leaderboard/", "releases/6/", "submit/"))
+        for path in (*pages, "/submissions/1/", "/accounts/email/", "/accounts/tokens/"):
             assert page.goto(path).ok
             assert page.evaluate("document.documentElement.scrollWidth") == 375
     assert list(site.data.iterdir()) == [site.data / "site.toml"]

@@ -1,7 +1,6 @@
 import gzip
 import json
 import signal
-import sqlite3
 import time
 
 import pytest
@@ -134,18 +133,6 @@ def test_serve_updates_by_itself_and_keeps_its_key(tmp_path):
             time.sleep(0.1)
     assert published
     assert (key.read_text(), key.stat().st_mode & 0o777) == (before, 0o600)
-
-
-def test_a_database_of_the_first_release_opens_and_migrations_are_current(tmp_path):
-    site = Site(tmp_path)
-    with sqlite3.connect(site.data / "db.sqlite3") as database:
-        database.executescript((FIXTURES / "challenge" / "database-1.sql").read_text())
-    with site.serving():
-        assert [row["team"] for row in site.leaderboard(relation="overall")["rows"]] == ["One"]
-    assert "No changes" in site.run("manage", "makemigrations", "--check", "--dry-run")
-    with database:
-        database.execute("INSERT INTO django_migrations (app, name, applied) VALUES ('challenge', '9999_later', 0)")
-    assert "a later biotester" in site.run("update", status=2)
 
 
 @pytest.mark.slow

@@ -11,7 +11,7 @@ import pytest
 import requests
 
 from biotester import InputError
-from biotester.challenge import sparql
+from biotester.challenge import endpoints, sparql
 from biotester.challenge.query import Query
 from tests.challenge.sites import EX, QUERY, Site, free_port
 from tests.support import need
@@ -46,7 +46,7 @@ def test_oxigraphs_server(write, tmp_path, monkeypatch):
     )
     with running([oxigraph, "serve-read-only", "-l", tmp_path / "db", "-b", address], f"http://{address}/", tmp_path):
         assert sparql.from_endpoint(f"http://{address}/query", Query(AWKWARD), "tests") == RELATIONS
-        with pytest.raises(sparql.QueryError, match="status 400"):
+        with pytest.raises(endpoints.QueryError, match="status 400"):
             sparql.from_endpoint(f"http://{address}/query", Query("SELECT ?s ?p ?o { ?s no }"), "tests")
 
 
@@ -69,6 +69,9 @@ def test_virtuoso_with_its_row_cap(write, tmp_path):
         )
         assert (plain.status_code, len(plain.json()["results"]["bindings"])) == (200, 1000)
         assert sparql.from_endpoint(url, Query(AWKWARD), "tests") == RELATIONS
+        defined = Query(f"DEFINE sql:big-data-const 0\ndefine input:default-graph-uri <{EX}graph>\n{QUERY}")
+        assert sparql.from_endpoint(url, defined, "tests") == RELATIONS
+        assert len(sparql.first_from_endpoint(url, defined, "tests") & RELATIONS) == 10
 
 
 def endpoint(stub, fault):
@@ -106,7 +109,7 @@ FAULTS = {
 
 @pytest.mark.parametrize("words", FAULTS)
 def test_an_answer_that_is_not_whole_is_refused(stub, words):
-    with pytest.raises(sparql.QueryError, match=words):
+    with pytest.raises(endpoints.QueryError, match=words):
         sparql.from_endpoint(endpoint(stub, FAULTS[words])[0], Query(QUERY), "tests")
 
 
@@ -114,8 +117,8 @@ def test_a_slow_answer_times_out_and_a_brief_throttle_is_waited_for(stub, monkey
     url, seen = endpoint(stub, lambda n, *_: n == 2 and (429, {"Retry-After": "Thu, 01 Jan 2015 00:00:00 GMT"}, ""))
     assert len(sparql.from_endpoint(url, Query(QUERY), "tests")) == 5
     assert seen[0].startswith("biotester/")
-    monkeypatch.setattr(sparql, "TIMEOUT_SECONDS", 0.1)
-    with pytest.raises(sparql.QueryError, match="timed out"):
+    monkeypatch.setattr(endpoints, "TIMEOUT_SECONDS", 0.1)
+    with pytest.raises(endpoints.QueryError, match="timed out"):
         sparql.from_endpoint(endpoint(stub, lambda *_: time.sleep(1))[0], Query(QUERY), "tests")
 
 
@@ -136,7 +139,7 @@ def test_a_failure_publishes_nothing_and_a_long_wait_is_kept(stub, tmp_path):
 def test_a_local_file(write):
     query = Query("SELECT * { ?object ?predicate ?subject }")
     assert sparql.from_file(str(write("a.ttl", '<x:a> <x:b> "c"@en .')), query) == {("c", "x:b", "x:a")}
-    with pytest.raises(sparql.QueryError, match="cannot be read"):
+    with pytest.raises(endpoints.QueryError, match="cannot be read"):
         sparql.from_file(str(write("b.nt", TRIPLES[:-9])), query)
     with pytest.raises(InputError, match="three variables"):
         Query("SELECT ?a ?b { ?a ?b ?c }")
@@ -148,5 +151,21 @@ def test_variables_keep_their_order_and_all_graphs_are_read(write):
         ("x:b", "x:p", "x:a"),
         ("x:d", "x:p", "x:c"),
     }
-    with pytest.raises(InputError, match="not valid SPARQL"):
-        sparql.check_syntax(Query("SELECT ?s ?p ?o { ?s foo:bar ?o"))
+
+
+@pytest.mark.parametrize("status", [307, 308])
+def test_a_redirect_is_followed_with_the_same_post(stub, status):
+    url, seen = endpoint(stub, lambda *_: None)
+    moved = stub(lambda request, _: (status, {"Location": url if request.path == "/next" else "/next"}, ""))
+    assert len(sparql.from_endpoint(moved, Query(QUERY), "https://example.org; é@example.org")) == 5
+    assert re.fullmatch(r"biotester/\S+ \(https://example.org; %C3%A9@example.org\) requests/\S+", seen[0])
+    for location, words in (("/again", "more than 5 times"), ("ftp://127.0.0.1/", "not followed")):
+        with pytest.raises(endpoints.QueryError, match=words):
+            sparql.from_endpoint(stub(lambda *_, to=location: (status, {"Location": to}, "")), Query(QUERY), "tests")
+
+
+@pytest.mark.parametrize("literal", ["'''it's #1'''", '"""it\'s #1"""', '"it\'s #1"', r"'it\'s #1'"])
+def test_a_hash_in_a_string_is_no_comment(write, literal):
+    path = str(write("a.nt", '<x:a> <x:p> "it\'s #1" .\n<x:b> <x:p> "other" .\n'))
+    query = Query(f"SELECT ?s ?p ?o {{ ?s ?p ?o FILTER(?o = {literal}) }} # it's the end")
+    assert sparql.from_file(path, query) == {("x:a", "x:p", "it's #1")}

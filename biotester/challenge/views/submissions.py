@@ -1,57 +1,83 @@
 """Uploading, and a team's own submissions."""
 
+from typing import Any
+
 from django.contrib import messages
-from django.contrib.auth.decorators import login_required
 from django.http import FileResponse, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_safe
 
-from biotester.challenge import leaderboards, submitting
-from biotester.challenge.models import Challenge, Evaluation, Submission
-from biotester.challenge.views.teams import teams_of
+from biotester.challenge import release_files, releases, submitting
+from biotester.challenge.metrics import by_relation, explained, metrics_in
+from biotester.challenge.models import Evaluation
+from biotester.challenge.views.access import own_submission, signed_in, teams_of, visible_challenge
+from biotester.challenge.views.public import attachment
+from biotester.core.errors import plural
 from biotester.core.table import cell
 
 
-@login_required
+@signed_in()
 @require_http_methods(["GET", "HEAD", "POST"])
 def submit(request: HttpRequest, slug: str) -> HttpResponse:
-    challenge, team = get_object_or_404(Challenge, slug=slug), teams_of(request).first()
+    challenge, team = visible_challenge(request, slug), teams_of(request).first()
     refusal = submitting.RefusedError(200 if team or request.method != "POST" else 403)
     if team and request.method == "POST":
         try:
-            stored, warnings = submitting.submit(challenge, team, request.user, request.FILES.get("file"))
+            stored, is_repeat = submitting.submit(challenge, team, request.user, request.FILES.get("file"))
         except submitting.RefusedError as error:
             refusal = error
         else:
-            messages.success(request, f"Received and checked: {stored.rows:,} rows.")
-            for warning in warnings:
-                messages.warning(request, warning)
+            again = "Your team has sent this file already, and this is that submission"
+            messages.success(
+                request, f"{again if is_repeat else 'Received and checked'}: {plural(stored.rows, 'row')}."
+            )
             return redirect(stored)
-    context = {"challenge": challenge, "team": team, "limits": submitting.LIMITS, "reasons": refusal.reasons}
+    latest = challenge.latest_release
+    context = {
+        "challenge": challenge,
+        "team": team,
+        "limits": submitting.LIMITS,
+        "reasons": refusal.reasons,
+        "example": latest and releases.example_relation(latest),
+    }
     return render(request, "challenge/submit.html", context, status=refusal.status)
 
 
-def _own(request: HttpRequest, pk: int) -> Submission:
-    return get_object_or_404(Submission, pk=pk, team__in=teams_of(request))
+def report_of(evaluation: Evaluation) -> dict[str, Any]:
+    """What its team may know of it."""
+    submission, release, result = evaluation.submission, evaluation.release, evaluation.result or {}
+
+    def cleaned(text: str) -> str:
+        return release_files.without_paths(text, submission, release)
+
+    return {
+        "release": release.number,
+        "state": evaluation.state,
+        "reason": cleaned(evaluation.failure),
+        "scores": by_relation(result) if result else {},
+        "notices": [cleaned(notice) for notice in result.get("notices", ())],
+        "signature": result.get("signature"),
+        "command": release_files.command(release, submission.name),
+    }
 
 
-@login_required
+@signed_in()
 @require_safe
 def submission(request: HttpRequest, pk: int) -> HttpResponse:
-    own, rounds = _own(request, pk), []
-    for evaluation in own.evaluations.select_related("release").reverse():
-        metrics = leaderboards.metrics_of(evaluation.release)
-        scores = leaderboards.by_relation(evaluation.result) if evaluation.state == Evaluation.State.SCORED else {}
-        rounds.append(
-            (evaluation, metrics, [(name, [cell(row.get(m)) for m in metrics]) for name, row in scores.items()])
-        )
-    return render(request, "challenge/submission.html", {"submission": own, "rounds": rounds})
+    own, rounds, all_metrics = own_submission(request, pk), [], []
+    for evaluation in own.evaluations.select_related("release__challenge").reverse():
+        report, metrics = report_of(evaluation), metrics_in(evaluation.result) if evaluation.result else []
+        rows = [(name, row.get("gold"), [cell(row.get(m)) for m in metrics]) for name, row in report["scores"].items()]
+        rounds.append((evaluation.release, report, metrics, rows))
+        all_metrics += metrics
+    context = {"submission": own, "rounds": rounds, "metrics": explained(list(dict.fromkeys(all_metrics)))}
+    return render(request, "challenge/submission.html", context)
 
 
-@login_required
+@signed_in()
 @require_safe
 def download(request: HttpRequest, pk: int) -> FileResponse:
-    own = _own(request, pk)
-    return FileResponse(
-        own.path.open("rb"), as_attachment=True, filename=own.name, headers={"Cache-Control": "private"}
-    )
+    own = own_submission(request, pk)
+    response = attachment(own.path, own.name)
+    response["Cache-Control"] = "private"
+    return response

@@ -1,4 +1,4 @@
-"""biotester challenge demo | serve | update | define | organiser | manage"""
+"""biotester challenge demo | serve | update | define | organiser | manage | submit"""
 
 import os
 import signal
@@ -14,14 +14,17 @@ from typer import Argument, Option
 
 from biotester.cli import console
 from biotester.cli.flags import Debug
-from biotester.core.errors import missing_extra
+from biotester.core.errors import missing_extra, plural
 
-app = console.new_app("Run the CERLIB continuous challenge as a site.")
+app = console.new_app("Run the CERLIB continuous challenge as a site, or submit to one.")
 Data = Annotated[str, Option("--data", envvar="BIOTESTER_DATA", metavar="DIR", help="The site's data folder.")]
 Database = Annotated[str | None, Option(metavar="URL", help="A PostgreSQL URL; by default site.toml's, or SQLite.")]
 Port = Annotated[int, Option(min=0, max=65535, metavar="N", help="The port; 0 takes a free one.")]
 _FOLDER = "challenge-data"
-_NEEDED = ("django", "allauth", "waitress", "whitenoise", "pyoxigraph", "filelock", "dj_database_url", "requests")
+_NEEDED = (
+    *("django", "allauth", "rest_framework", "knox", "dj_database_url", "whitenoise"),
+    *("waitress", "pyoxigraph", "filelock", "requests"),
+)
 
 
 def _open(data: str, database: str | None, create: bool = False) -> ModuleType:
@@ -71,6 +74,8 @@ def serve(
             console.say(
                 f"notice: site.toml names no mail host, so mail is written to {Path(data, 'mail')} and not sent."
             )
+        if not startup.site_config()["contact"]:
+            console.say("notice: site.toml names no contact, so the first organiser's address is shown in its place.")
         startup.serve(host, port, update_every, lambda url: write(f"Serving at {url}\n"))
 
 
@@ -82,6 +87,7 @@ def update(
     force: Annotated[bool, Option("--force", help="Make a release now, even if none is due.")] = False,
     retry_failed: Annotated[bool, Option("--retry-failed", help="Score the submissions that failed again.")] = False,
     quiet: Annotated[bool, Option("--quiet", help="Say nothing if nothing was due.")] = False,
+    wait: Annotated[bool, Option("--wait", help="If another update is running, go on when it ends.")] = False,
     debug: Debug = False,
 ) -> None:
     """Publish the releases that are due, then enrol and score. Safe to repeat; exits with 1 if a part failed."""
@@ -100,6 +106,7 @@ def update(
             force=force,
             retry=retry_failed,
             quiet=quiet,
+            wait=wait,
             say=lambda line: write(f"{line}\n"),
             complain=complain,
         )
@@ -111,6 +118,9 @@ def define(
     file: Annotated[str, Argument(help="The challenge, in TOML.")],
     data: Data = _FOLDER,
     database: Database = None,
+    same_knowledge: Annotated[
+        bool, Option("--same-knowledge", help="The changed query or source lets in nothing more, so make no baseline.")
+    ] = False,
     debug: Debug = False,
 ) -> None:
     """Create a challenge from a file, or change the one with the same slug."""
@@ -118,7 +128,9 @@ def define(
         _open(data, database, create=True)
         from biotester.challenge import definitions
 
-        challenge, is_new = definitions.define(Path(file))
+        challenge, is_new, notices = definitions.define(Path(file), same_knowledge=same_knowledge)
+        for notice in notices:
+            console.say(f"notice: {notice}")
         write(f"{'created' if is_new else 'changed'} the challenge {challenge.slug}\n")
 
 
@@ -148,3 +160,30 @@ def manage(context: typer.Context, data: Data = _FOLDER, database: Database = No
     from django.core.management import execute_from_command_line
 
     execute_from_command_line(["biotester challenge manage", *context.args])
+
+
+@app.command()
+def submit(
+    url: Annotated[str, Argument(help="The site, as in https://challenge.example.org.")],
+    slug: Annotated[str, Argument(help="The challenge's name in its address.")],
+    file: Annotated[str, Argument(help="A .tsv.gz, a .zip of one .tsv, or a .tsv, which is packed on the way.")],
+    token: Annotated[
+        str,
+        Option(
+            "--token", envvar="BIOTESTER_TOKEN", metavar="TOKEN", help="An API token, from the site's Account page."
+        ),
+    ] = "",
+    debug: Debug = False,
+) -> None:
+    """Submit predictions to a challenge for your team. A repeat leads to the same submission."""
+    with console.running(debug) as write:
+        from biotester.challenge import client
+
+        stored = client.submit(url, slug, Path(file), token.strip())
+        if stored["is_repeat"]:
+            console.say("notice: your team has sent this file already, and this is that submission.")
+        for notice in stored["notices"]:
+            console.say(f"notice: {notice}")
+        write(
+            f"submission {stored['submission']}: {plural(stored['rows'], 'row')}, {stored['status']}\n{stored['url']}\n"
+        )

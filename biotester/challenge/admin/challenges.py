@@ -1,0 +1,203 @@
+"""Defining a challenge, trying its query, and updating it."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied
+from django.core.files.uploadedfile import UploadedFile
+from django.db import models
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import URLPattern, path, reverse
+from django.utils.html import format_html, format_html_join
+from django.views.decorators.http import require_POST
+
+from biotester.challenge import releases, removing, updating
+from biotester.challenge.admin.base import Removable, submissions_line
+from biotester.challenge.admin.uploads import HoldingFileWidget
+from biotester.challenge.checking import Check
+from biotester.challenge.models import Challenge, Evaluation
+from biotester.core.errors import plural
+
+_SOURCE = ("endpoint", "rdf", "query")
+
+
+class SourceForm(forms.ModelForm):  # type: ignore[type-arg]
+    """The fields of a preview."""
+
+    endpoint = forms.URLField(
+        required=False,
+        max_length=500,
+        assume_scheme="https",
+        help_text="A SPARQL endpoint.",
+        widget=forms.URLInput({"class": "vURLField"}),
+    )
+    # Not stripped, so that an error's line is the line in the box.
+    query = forms.CharField(
+        strip=False,
+        widget=forms.Textarea({"class": "vLargeTextField", "spellcheck": "false"}),
+        help_text="A SELECT of subject, predicate and object. After a change of the query or its source, the next "
+        "release is a baseline that scores nobody, since old knowledge would count as new in it.",
+    )
+
+    class Meta:
+        model = Challenge
+        fields = _SOURCE
+
+
+class ChallengeForm(SourceForm):
+    same_knowledge = forms.BooleanField(
+        required=False,
+        label="The knowledge is the same",
+        help_text="Tick this if the change lets in nothing that was left out, as when an endpoint has moved. "
+        "The next release then scores as usual.",
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.former_source = self.instance.source
+        self.notices: list[str] = []
+
+    def full_clean(self) -> None:
+        super().full_clean()
+        if not self.is_bound:
+            return
+        check = Check(self.instance)
+        check.changes()
+        self.notices = check.notices
+        # A field with an error of its own has not reached the instance, so the check would blame another.
+        unchecked = {*self.errors, *(_SOURCE if {"endpoint", "rdf"} & self.errors.keys() else ())}
+        for name, problem in check.problems.items():
+            if name not in unchecked:
+                self.add_error(name, problem)
+        for name in Challenge.FILE_FIELDS if self.errors else ():
+            if isinstance(upload := self.cleaned_data.get(name), UploadedFile):
+                self.fields[name].widget.hold(upload)
+
+
+@admin.register(Challenge)
+class ChallengeAdmin(Removable):
+    form = ChallengeForm
+    formfield_overrides = {models.FileField: {"widget": HoldingFileWidget}, models.URLField: {"assume_scheme": "https"}}
+    list_display = ["slug", "title", "is_open", "draft", "latest_release", "next_release", "failures", "update_link"]
+    readonly_fields = ["preview", "next_release", "failures", "scoring_notices"]
+
+    class Media:
+        css = {"all": ["admin.css"]}
+        js = ["preview.js"]
+
+    def get_fieldsets(self, request: HttpRequest, obj: Challenge | None = None) -> Any:
+        has_release = obj is not None and obj.latest_release is not None
+        fieldsets = [
+            (None, {"fields": ["slug", "title", "description", "is_hidden", "is_open", "dataset", "dataset_url"]}),
+            ("What counts as true", {"fields": [*_SOURCE, "preview", *(["same_knowledge"] if has_release else [])]}),
+            ("Scoring", {"fields": ["family", "ontology", "ia", "interval"]}),
+        ]
+        return (
+            [("State", {"fields": ["next_release", "failures", "scoring_notices"]}), *fieldsets] if obj else fieldsets
+        )
+
+    def get_urls(self) -> list[URLPattern]:
+        guarded = self.admin_site.admin_view
+        return [
+            path("preview/", guarded(require_POST(self.preview_view)), name="challenge-preview"),
+            path("<int:pk>/update/", guarded(self.update_view), name="challenge-update"),
+            *super().get_urls(),
+        ]
+
+    def save_model(self, request: HttpRequest, obj: Challenge, form: Any, change: bool) -> None:
+        obj.save()
+        for name in Challenge.FILE_FIELDS:
+            form.fields[name].widget.release()
+        if form.cleaned_data.get("same_knowledge"):
+            releases.continue_source(obj, form.former_source)
+        if obj.needs_baseline:
+            advice = "If the knowledge is the same, tick that box and save again."
+            form.notices.append(f"{releases.BASELINE_AHEAD} {advice}")
+        for notice in form.notices:
+            self.message_user(request, notice, messages.WARNING)
+
+    def remove(self, obj: Challenge) -> None:
+        removing.remove_challenge(obj)
+
+    def goes_with(self, obj: Challenge) -> list[str]:
+        return [f"{plural(obj.releases.count(), 'release')}, with files", submissions_line(obj.submissions.all())]
+
+    def preview_view(self, request: HttpRequest) -> HttpResponse:
+        if not (self.has_add_permission(request) or self.has_change_permission(request)):
+            raise PermissionDenied
+        form = SourceForm(request.POST)
+        check = Check(form.instance)
+        if form.is_valid():
+            check.source(preview=True)
+        problems = {**{name: str(errors[0]) for name, errors in form.errors.items()}, **check.problems}
+        labelled = [(form[name].label, problem) for name, problem in problems.items()]
+        return render(request, "admin/challenge/preview.html", {"check": check, "problems": labelled})
+
+    def update_view(self, request: HttpRequest, pk: int) -> HttpResponse:
+        challenge = get_object_or_404(Challenge, pk=pk)
+        if not self.has_change_permission(request, challenge):
+            raise PermissionDenied
+        if request.method == "POST":
+            updating.start(challenge, publish="publish" in request.POST)
+            self.message_user(request, "The update has begun. Reload this page to see how it went.")
+            return redirect("admin:challenge_challenge_changelist")
+        context = {
+            **self.admin_site.each_context(request),
+            "title": f"Update {challenge} now",
+            "challenge": challenge,
+            "pending": Evaluation.objects.filter(release__challenge=challenge, state=Evaluation.State.PENDING).count(),
+            "baseline": challenge.needs_baseline and releases.BASELINE_AHEAD,
+        }
+        return render(request, "admin/challenge/update.html", context)
+
+    @admin.display(description="draft")
+    def draft(self, challenge: Challenge) -> str:
+        return "draft" if challenge.is_hidden else ""
+
+    @admin.display(description="first rows")
+    def preview(self, challenge: Challenge) -> str:
+        button = '<button type="button" class="button" id="preview" data-url="{}">Preview</button>'
+        return format_html(
+            button + '<div id="first-rows" aria-live="polite"></div>', reverse("admin:challenge-preview")
+        )
+
+    @admin.display(description="update")
+    def update_link(self, challenge: Challenge) -> str:
+        return format_html('<a href="{}">Update now</a>', reverse("admin:challenge-update", args=[challenge.pk]))
+
+    @admin.display(description="next release")
+    def next_release(self, challenge: Challenge) -> str:
+        challenge = Challenge.objects.get(pk=challenge.pk)  # a form leaves refused values in its instance
+        due = challenge.next_release_at
+        if challenge.wait_until:
+            when = f"not before {challenge.wait_until:%d %b %Y, %H:%M} UTC, as the endpoint asks"
+        elif challenge.wants_release:
+            when = "being made"
+        elif releases.is_due(challenge):
+            when = "at the next update"
+        else:
+            when = f"{due:%d %b %Y, %H:%M} UTC" if due else "on request"
+        return f"{when}; a baseline that scores nobody" if challenge.needs_baseline else when
+
+    @admin.display(description="last failure")
+    def failures(self, challenge: Challenge) -> str:
+        failed = Evaluation.objects.filter(release__challenge=challenge, state=Evaluation.State.FAILED)
+        if not (last := failed.last()):
+            return challenge.last_failure or "none"
+        return format_html(
+            '{} <a href="{}?state__exact=failed&amp;release__challenge__id__exact={}">Scoring failed</a> {}. {}: {}',
+            challenge.last_failure,
+            reverse("admin:challenge_evaluation_changelist"),
+            challenge.pk,
+            plural(failed.count(), "time"),
+            last,
+            last.failure,
+        )
+
+    @admin.display(description="scoring notices")
+    def scoring_notices(self, challenge: Challenge) -> str:
+        boards = challenge.releases.filter(board__isnull=False).reverse().values_list("number", "board")[:12]
+        notices = [(number, notice) for number, board in boards if board for notice in board["notices"]]
+        return format_html_join("", "<p>Release {}: {}</p>", notices) or "none"

@@ -1,0 +1,130 @@
+"""Checking a challenge's definition, for the admin form and for `define`. Each problem belongs to one field."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from django.db.models.fields.files import FieldFile
+
+from biotester.challenge import sparql, syntax
+from biotester.challenge.endpoints import QueryError
+from biotester.challenge.identity import contact_for_endpoints
+from biotester.challenge.models import Challenge, Family
+from biotester.challenge.query import Query
+from biotester.core.errors import BiotesterError, InputError
+from biotester.ontology.accretion import Weights
+from biotester.ontology.obo import Ontology
+
+#: File systems take 255 bytes, and a stored name may get a suffix.
+MAX_NAME_BYTES = 200
+
+
+class Check:
+    """`problems` forbid saving, and `notices` do not. `rows` are the query's first, if it was run."""
+
+    def __init__(self, challenge: Challenge) -> None:
+        self._challenge = challenge
+        self.problems: dict[str, str] = {}
+        self.notices: list[str] = []
+        self.rows: list[sparql.Relation] = []
+
+    def changes(self) -> None:
+        """What is as it was stored is let be, so that a challenge whose file has gone can still be closed."""
+        challenge, stored = self._challenge, Challenge.objects.filter(pk=self._challenge.pk).first()
+        if not stored or (stored.source, stored.rdf) != (challenge.source, challenge.rdf):
+            self.source()
+        for name in Challenge.FILE_FIELDS:
+            file = getattr(challenge, name)
+            if _is_upload(file) and len(file.name.encode()) > MAX_NAME_BYTES:
+                self.problems[name] = f"The file's name is longer than {MAX_NAME_BYTES} bytes. Shorten it."
+        is_changed = (
+            not stored or stored.rules != challenge.rules or any(map(_is_upload, (challenge.ontology, challenge.ia)))
+        )
+        if is_changed and not {"ontology", "ia"} & self.problems.keys():
+            self._ontology()
+
+    @contextmanager
+    def _field(self, name: str, hidden: str = "") -> Iterator[None]:
+        try:
+            yield
+        except BiotesterError as error:
+            self.problems[name] = str(error).replace(hidden, "")
+
+    def source(self, *, preview: bool = False) -> None:
+        """An endpoint is asked only for a preview, or if it may know a syntax that the standard lacks."""
+        challenge = self._challenge
+        if bool(challenge.endpoint) == bool(challenge.rdf):
+            self.problems["endpoint"] = "Give either an endpoint or a local RDF file."
+        with self._field("query"):
+            query = Query(challenge.query)
+            syntax.check_variables(query)
+            self._syntax(query)
+            self.notices += syntax.lone_variables(query)
+        if challenge.rdf and not challenge.endpoint:
+            self._file(None if "query" in self.problems else query)
+        elif preview and not self.problems:
+            with self._field("endpoint"):
+                self._note_rows(sparql.first_from_endpoint(challenge.endpoint, query, contact_for_endpoints()))
+
+    def _syntax(self, query: Query) -> None:
+        endpoint = self._challenge.endpoint
+        try:
+            syntax.check_syntax(query, for_endpoint=not self._challenge.rdf)
+        except InputError as error:
+            if not endpoint or self.problems:
+                raise
+            try:
+                sparql.first_from_endpoint(endpoint, query, contact_for_endpoints())
+            except QueryError as refusal:
+                raise InputError(f"{error} The endpoint did not take it either: {refusal}") from error
+            self.notices.append(f"The endpoint takes the query, though it is no standard SPARQL ({error})")
+
+    def _file(self, query: Query | None) -> None:
+        path = self._challenge.rdf
+        with self._field("rdf"):
+            if not (os.path.isabs(path) and os.path.isfile(path)):
+                raise InputError("This is not the full path of a file on this server.")
+            store = sparql.load(path, sparql.SAMPLE_TRIPLES)
+        if query and "rdf" not in self.problems:
+            if len(store) >= sparql.SAMPLE_TRIPLES:
+                self.notices.append(f"Only the file's first {sparql.SAMPLE_TRIPLES:,} triples were tried.")
+            with self._field("query"):
+                self._note_rows(sparql.from_store(store, query, sparql.PREVIEW_ROWS))
+
+    def _note_rows(self, rows: set[sparql.Relation]) -> None:
+        self.rows = sorted(rows)
+        if not rows:
+            self.notices.append("The query gave no rows. No release is published until it does.")
+
+    def _ontology(self) -> None:
+        challenge = self._challenge
+        if not challenge.ontology:
+            if challenge.family == Family.ONTOLOGY or challenge.ia:
+                self.problems["ontology"] = "Fmax, Smin and their weights need an ontology."
+            return
+        with tempfile.TemporaryDirectory() as folder:
+            with self._field("ontology", hidden=f"{folder}/"):
+                ontology = Ontology(_copied(challenge.ontology, folder))
+            if challenge.ia and "ontology" not in self.problems:
+                with self._field("ia", hidden=f"{folder}/"):
+                    self.notices += [
+                        notice.replace(f"{folder}/", "")
+                        for notice in Weights(_copied(challenge.ia, folder), ontology, None).notices
+                    ]
+
+
+def _is_upload(file: FieldFile) -> bool:
+    return bool(file) and not file._committed  # type: ignore[attr-defined]
+
+
+def _copied(file: FieldFile, folder: str) -> Path:
+    """An upload has no path yet, and the readers want one."""
+    path = Path(folder, Path(file.name or "").name)
+    try:
+        with path.open("wb") as copy:
+            copy.writelines(file.chunks())
+    except OSError as error:
+        raise InputError(f"{path.name} cannot be read ({error.strerror}). Upload it again.") from error
+    return path

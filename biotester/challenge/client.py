@@ -1,0 +1,98 @@
+"""Submitting to a site's API. It needs the standard library alone."""
+
+import gzip
+import json
+import os
+import secrets
+import shutil
+import tempfile
+from http.client import HTTPException
+from pathlib import Path
+from typing import IO, Any
+from urllib.error import HTTPError
+from urllib.parse import quote, urlsplit
+from urllib.request import HTTPRedirectHandler, Request, build_opener
+
+from biotester.core.errors import InputError, show
+from biotester.core.version import __version__
+
+#: The site checks every row before it answers.
+TIMEOUT_SECONDS = 900
+
+
+class _NoRedirects(HTTPRedirectHandler):
+    """A redirect would turn the upload into a GET, and might take the token to another host."""
+
+    def redirect_request(self, *_: Any, **__: Any) -> None:
+        return None
+
+
+def submit(url: str, slug: str, path: Path, token: str) -> dict[str, Any]:
+    """The site's description of the submission."""
+    if not url.startswith(("http://", "https://")):
+        raise InputError(f"the site is {show(url)}, but must be like https://challenge.example.org.")
+    if not (token.isascii() and token.isalnum()):
+        raise InputError("set BIOTESTER_TOKEN to an API token. The site makes one under Account, API tokens.")
+    # A site has no path of its own, so the address of any of its pages will do.
+    site = urlsplit(url)
+    route = f"{site.scheme}://{site.netloc}/api/challenges/{quote(slug, safe='')}"
+    headers = {"Authorization": f"Bearer {token}", "User-Agent": f"biotester/{__version__}"}
+    limit = _ask(Request(route, headers=headers), "limits")["limits"]["upload_megabytes"]
+    with tempfile.TemporaryFile() as form:
+        boundary = secrets.token_hex(16)
+        if _write_form(form, path, boundary) > limit << 20:  # the site would just close the connection
+            raise InputError(f"{path} is larger than the site's limit of {limit} MB, packed.")
+        headers |= {"Content-Type": f"multipart/form-data; boundary={boundary}", "Content-Length": str(form.tell())}
+        form.seek(0)
+        return _ask(Request(f"{route}/submissions", form, headers), "submission")
+
+
+def _write_form(form: IO[bytes], path: Path, boundary: str) -> int:
+    """Returns the size of the file in it. A plain one is packed without a time, so that a repeat is the same bytes."""
+    is_packed = path.suffix.lower() in (".gz", ".zip")
+    name = quote(os.fsencode(path.name if is_packed else f"{path.name}.gz"))
+    form.write(f"--{boundary}\r\nContent-Disposition: form-data; name=file; filename*=UTF-8''{name}\r\n\r\n".encode())
+    start = form.tell()
+    try:
+        with path.open("rb") as file:
+            if is_packed:
+                shutil.copyfileobj(file, form)
+            else:
+                with gzip.GzipFile("", "wb", 6, form, mtime=0) as packed:
+                    shutil.copyfileobj(file, packed)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror}). Check the path.") from error
+    size = form.tell() - start
+    form.write(f"\r\n--{boundary}--\r\n".encode())
+    return size
+
+
+def _ask(request: Request, wanted: str) -> dict[str, Any]:
+    try:
+        with build_opener(_NoRedirects).open(request, timeout=TIMEOUT_SECONDS) as response:
+            answer = _object_in(response.read())
+    except HTTPError as error:
+        raise InputError(_refusal(error)) from error
+    except (OSError, HTTPException, ValueError) as error:
+        reason = getattr(error, "reason", error)
+        raise InputError(f"{request.host} did not answer ({reason}). It is safe to send the file again.") from error
+    if wanted not in answer:
+        raise InputError(f"{request.host} did not answer as a challenge site does. Check its address.")
+    return answer
+
+
+def _object_in(body: bytes) -> dict[str, Any]:
+    try:
+        answer = json.loads(body)
+    except ValueError:
+        return {}
+    return answer if isinstance(answer, dict) else {}
+
+
+def _refusal(error: HTTPError) -> str:
+    if location := error.headers.get("Location"):
+        return f"the site has moved to {location}. Give that address, if you trust it with your token."
+    answer = _object_in(error.read())
+    if "error" not in answer:
+        return f"{error.url} answered with status {error.code} ({error.reason}). Check the address, or try again later."
+    return "nothing was submitted. " + "\n".join(map(str, answer.get("reasons", [answer["error"]])))

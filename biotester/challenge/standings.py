@@ -1,0 +1,91 @@
+"""Working out a release's leaderboard once, and storing it."""
+
+from collections.abc import Iterator
+from typing import TypedDict
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from biotester.challenge.metrics import by_relation, metrics_in
+from biotester.challenge.models import Evaluation, Release, Standing, Submission
+from biotester.challenge.release_files import without_paths
+from biotester.core.counts import Scores
+
+Entry = tuple[Submission, Scores]
+
+
+class Basis(TypedDict):
+    """What the scores of a relation type rest on."""
+
+    relation: str
+    gold: int | None
+    targets: int | None
+
+
+class Board(TypedDict):
+    metrics: list[str]
+    relations: list[Basis]
+    #: About the release's own files, and so the same for everyone.
+    notices: list[str]
+    #: How many submissions could not be scored.
+    failed: int
+
+
+def store(release: Release) -> None:
+    """If every submission has had its turn. Until then the last standings stay, less those of banned teams."""
+    with transaction.atomic():
+        if not Release.objects.select_for_update().filter(pk=release.pk).first():
+            return
+        if release.evaluations.filter(state=Evaluation.State.PENDING).exists():
+            release.standings.filter(submission__team__is_banned=True).delete()
+            return
+        evaluations = release.evaluations.filter(submission__team__is_banned=False)
+        board = Board(metrics=[], relations=[], notices=[], failed=evaluations.filter(state="failed").count())
+        tables: dict[str, list[Entry]] = {}
+        for evaluation in evaluations.filter(state=Evaluation.State.SCORED).select_related("submission"):
+            if not tables:
+                _describe(board, evaluation.result, evaluation.submission, release)
+            for relation, scores in by_relation(evaluation.result).items():
+                row = {name: scores.get(name) for name in board["metrics"]}
+                tables.setdefault(relation, []).append((evaluation.submission, row))
+        release.standings.all().delete()
+        for relation, entries in tables.items():
+            Standing.objects.bulk_create(_ranked(release, relation, entries, board["metrics"][0]))
+        Release.objects.filter(pk=release.pk).update(board=board if tables or board["failed"] else None, is_scored=True)
+
+
+def _describe(board: Board, result: Scores, submission: Submission, release: Release) -> None:
+    board["metrics"] = metrics_in(result)
+    board["relations"] = [
+        Basis(relation=relation, gold=scores.get("gold"), targets=scores.get("targets"))
+        for relation, scores in by_relation(result).items()
+    ]
+    board["notices"] = [without_paths(notice, submission, release) for notice in release_notices(result)]
+
+
+def release_notices(result: Scores) -> list[str]:
+    """The rules name the submission in each notice about it. Those may quote its ids, and are for its team alone."""
+    return [notice for notice in result["notices"] if "submission" not in notice]
+
+
+def _ranked(release: Release, relation: str, entries: list[Entry], metric: str) -> Iterator[Standing]:
+    """The best first. Equal scores share a rank."""
+    entries.sort(key=lambda entry: (-entry[1][metric], entry[0].submitted_at, entry[0].pk))
+    ranks, teams = dict[float, int](), set[int]()
+    for place, (submission, scores) in enumerate(entries, 1):
+        yield Standing(
+            release=release,
+            relation=relation,
+            place=place,
+            rank=ranks.setdefault(scores[metric], place),
+            submission=submission,
+            best_of_id=None if submission.team_id in teams else submission.team_id,
+            scores=scores,
+        )
+        teams.add(submission.team_id)
+
+
+def releases_with(submissions: QuerySet[Submission]) -> list[Release]:
+    """Those whose standings must be stored again when these submissions go or come back."""
+    numbers = Evaluation.objects.filter(submission__in=submissions).values("release")
+    return list(Release.objects.filter(pk__in=numbers))

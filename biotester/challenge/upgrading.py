@@ -1,0 +1,38 @@
+"""What a database of format 1 needs after its migration: the steps that read files or use the scoring code.
+
+They run at each start and look at what is stored, so one that is cut off, or waits for a file, is made up for later.
+"""
+
+from django.db import transaction
+
+from biotester.challenge import rounds, standings
+from biotester.challenge.models import Evaluation, Release, Standing, Submission
+from biotester.core.errors import InputError
+from biotester.triples.reading import TripleFile
+
+
+def catch_up() -> None:
+    # The query that such a release was made with is not recorded.
+    for release in Release.objects.filter(source="").select_related("challenge"):
+        with transaction.atomic():
+            standings.store(release)
+            Release.objects.filter(pk=release.pk).update(source=release.challenge.source)
+    for submission in Submission.objects.filter(notices__isnull=True):
+        if submission.path.is_file():
+            _read_heading(submission)
+
+
+def _read_heading(submission: Submission) -> None:
+    """Format 1 took the columns in their usual order, whatever their heading said."""
+    try:
+        is_misread = not TripleFile(submission.path, scored=True).has_usual_order
+        notice = "Its heading puts the columns in another order than the usual, and it is scored as the heading says."
+    except InputError as error:
+        is_misread, notice = True, str(error).replace(str(submission.path), submission.name)
+    with transaction.atomic():
+        if is_misread:
+            rounds.rerun(submission.evaluations.all())
+            # Unlike other last scores, these are known to be wrong.
+            Evaluation.objects.filter(submission=submission).update(result=None)
+            Standing.objects.filter(submission=submission).delete()
+        Submission.objects.filter(pk=submission.pk).update(notices=[notice] if is_misread else [])

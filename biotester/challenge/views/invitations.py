@@ -1,0 +1,121 @@
+"""Inviting people to a team. As with teams, a request that finds its work done is no error."""
+
+import logging
+from datetime import timedelta
+from typing import Any
+
+from allauth.account.models import EmailAddress
+from django import forms
+from django.contrib import messages
+from django.core.mail import EmailMessage
+from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.template.loader import render_to_string
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from biotester.challenge.identity import SITE
+from biotester.challenge.models import Invitation, Membership, Team
+from biotester.challenge.submitting import BANNED, RefusedError, spend
+from biotester.challenge.views.access import signed_in, teams_of, user_of
+
+INVITATIONS_PER_DAY = 30
+
+
+class InvitationForm(forms.Form):
+    email = forms.EmailField(max_length=254)
+
+
+def is_valid(request: HttpRequest, form: Any) -> bool:
+    for problem in (problem for problems in form.errors.values() for problem in problems):
+        messages.error(request, problem)
+    return not form.errors
+
+
+def _verified_addresses(**whose: Any) -> list[str]:
+    return [address.email.lower() for address in EmailAddress.objects.filter(verified=True, **whose)]
+
+
+def invitations_to(request: HttpRequest) -> QuerySet[Invitation]:
+    return Invitation.objects.filter(email__in=_verified_addresses(user=request.user), team__is_banned=False)
+
+
+@signed_in(back_to="my-team")
+@require_POST
+def invite(request: HttpRequest, pk: int) -> HttpResponse:
+    own, form = get_object_or_404(teams_of(request), pk=pk), InvitationForm(request.POST)
+    if not is_valid(request, form):
+        return redirect(own)
+    email = form.cleaned_data["email"].lower()
+    try:
+        if invitation := _new_invitation(request, own, email):
+            _mail(request, invitation)
+        messages.success(request, f"{email} is invited, and joins on accepting.")
+    except RefusedError as refusal:
+        messages.error(request, refusal.reasons[0])
+    except OSError as error:
+        logging.getLogger(__name__).error("an invitation could not be mailed: %r", error)
+        messages.warning(request, f"{email} is invited, but the mail could not be sent. Tell them to sign in here.")
+    return redirect(own)
+
+
+@transaction.atomic
+def _new_invitation(request: HttpRequest, own: Team, email: str) -> Invitation | None:
+    if own.is_banned:
+        raise RefusedError(403, BANNED)
+    if email in _verified_addresses(user__membership__team=own):
+        raise RefusedError(400, f"{email} is a member of this team already.")
+    invitation, is_new = own.invitations.get_or_create(email=email, defaults={"invited_by": user_of(request)})
+    if not is_new:
+        return None
+    spend(own, "invitations", INVITATIONS_PER_DAY, timedelta(days=1))
+    return invitation
+
+
+def _mail(request: HttpRequest, invitation: Invitation) -> None:
+    context = {"invitation": invitation, "link": request.build_absolute_uri(reverse("my-team"))}
+    text = render_to_string("challenge/invitation.txt", context, request)
+    subject = f'[{SITE["name"]}] An invitation to the team "{invitation.team}"'
+    EmailMessage(subject, text, to=[invitation.email], reply_to=[user_of(request).email]).send()
+
+
+def _still_open(allowed: QuerySet[Invitation], pk: int) -> Invitation | None:
+    invitation = Invitation.objects.select_for_update().filter(pk=pk).first()
+    if invitation and not allowed.filter(pk=pk).exists():
+        raise Http404
+    return invitation
+
+
+@signed_in(back_to="my-team")
+@require_POST
+@transaction.atomic
+def withdraw(request: HttpRequest, pk: int) -> HttpResponse:
+    if invitation := _still_open(Invitation.objects.filter(team__in=teams_of(request)), pk):
+        invitation.delete()
+    return redirect("my-team")
+
+
+@signed_in(back_to="my-team")
+@require_POST
+def accept(request: HttpRequest, pk: int) -> HttpResponse:
+    try:
+        with transaction.atomic():
+            if invitation := _still_open(invitations_to(request), pk):
+                Membership.objects.get_or_create(user=user_of(request), team=invitation.team)
+                invitation.delete()
+            elif not teams_of(request).exists():
+                messages.warning(request, "That invitation has been withdrawn.")
+    except IntegrityError:
+        messages.error(request, "You can be in only one team. Leave yours first.")
+    return redirect("my-team")
+
+
+@signed_in(back_to="my-team")
+@require_POST
+@transaction.atomic
+def decline(request: HttpRequest, pk: int) -> HttpResponse:
+    if invitation := _still_open(invitations_to(request), pk):
+        invitation.delete()
+    return redirect("my-team")
