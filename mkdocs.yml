@@ -18,6 +18,7 @@ nav:
   - Start: index.md
   - Score a task:
       - Tags and segments: segments.md
+      - Spans: spans.md
       - Anafora XML: anafora.md
       - Question answering: qa.md
       - Relations: relations.md

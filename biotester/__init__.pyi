@@ -35,7 +35,9 @@ from .links.rules import LinkRules as LinkRules
 from .links.tester import LinkTester as LinkTester
 from .links.tester import score_links as score_links
 from .models.huggingface import HuggingFaceReader as HuggingFaceReader
+from .models.huggingface import HuggingFaceSpans as HuggingFaceSpans
 from .models.huggingface import HuggingFaceTagger as HuggingFaceTagger
+from .models.spacy import SpacySpans as SpacySpans
 from .ontology.accretion import information_accretion as information_accretion
 from .ontology.rules import OntologyRules as OntologyRules
 from .ontology.tester import OntologyTester as OntologyTester
@@ -86,6 +88,15 @@ from .segments.segment import tags_to_segments as tags_to_segments
 from .segments.stored import score_conll as score_conll
 from .segments.testers import BIOTester as BIOTester
 from .segments.testers import DiscreteTester as DiscreteTester
+from .spans.converting import convert_spans as convert_spans
+from .spans.document import Span as Span
+from .spans.document import SpanDocument as SpanDocument
+from .spans.plugins import GoldSpans as GoldSpans
+from .spans.plugins import SpanParser as SpanParser
+from .spans.rules import SpanRules as SpanRules
+from .spans.stored import score_spans as score_spans
+from .spans.stored import span_agreement as span_agreement
+from .spans.tester import SpanTester as SpanTester
 from .triples.plugins import CAFAParser as CAFAParser
 from .triples.plugins import Query as Query
 from .triples.plugins import StoredScores as StoredScores

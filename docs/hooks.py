@@ -14,6 +14,7 @@ HEADINGS = {
     "running": "Testers and jobs",
     "reports": "Reports and saved runs",
     "segments": "Tags and segments",
+    "spans": "Spans",
     "anafora": "Anafora",
     "qa": "Question answering",
     "relations": "Relations",

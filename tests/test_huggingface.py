@@ -47,3 +47,20 @@ def test_the_reader_finds_an_answer_far_into_a_context():
     assert b.HuggingFaceReader(model, "2.0").discrete_value(question).no_answer_probability < 0.5
     with pytest.raises(b.InputError, match="not trained for this task"):
         b.HuggingFaceTagger(model)
+
+
+@with_models
+def test_spans_in_raw_text_are_the_pipelines_in_any_window():
+    from transformers import pipeline
+
+    model, text = "dslim/bert-base-NER", "😀 We flew (with Angela Merkel) to Ouagadougou,\nand rested. "
+    gold = [(16, 29, "PER"), (34, 45, "LOC")]
+    found = pipeline("token-classification", model, aggregation_strategy="first")([text])
+    assert b.score_spans([gold], found, texts=[text]).to_dict()["overall"]["f1"] == 1
+    long = {
+        "text": text * 60,
+        "spans": [(s + n * len(text), e + n * len(text), k) for n in range(60) for s, e, k in gold],
+    }
+    for classifier in (b.HuggingFaceSpans(model), b.HuggingFaceSpans(model, window=64), b.HuggingFaceTagger(model)):
+        result = b.SpanTester(classifier, b.GoldSpans(), [long, {"text": "", "spans": []}]).test()
+        assert result.to_dict()["overall"]["f1"] == 1

@@ -57,6 +57,8 @@ class Check:
         challenge = self._challenge
         if bool(challenge.endpoint) == bool(challenge.rdf):
             self.problems["endpoint"] = "Give either an endpoint or a local RDF file."
+        elif challenge.endpoint and not challenge.endpoint.lower().startswith(("http://", "https://")):
+            self.problems["endpoint"] = "An endpoint's address starts with https:// or http://."
         with self._field("query"):
             query = Query(challenge.query)
             syntax.check_variables(query)

@@ -13,7 +13,7 @@ from django.core.files import File
 from django.core.validators import validate_email
 from django.db import transaction
 
-from biotester.challenge import releases
+from biotester.challenge import releases, removing
 from biotester.challenge.checking import Check
 from biotester.challenge.config import read_toml
 from biotester.challenge.models import Challenge
@@ -55,7 +55,7 @@ def define(path: Path, *, same_knowledge: bool = False) -> Defined:
     if check.problems:
         raise InputError(f"{path}: " + " ".join(f"{name}: {said}" for name, said in check.problems.items()))
     with transaction.atomic():
-        challenge.save()
+        removing.save_challenge(challenge)
         if same_knowledge:
             releases.continue_source(challenge, former_source)
     if challenge.needs_baseline:

@@ -1,5 +1,6 @@
 """What the site stores. Large things are files in the data folder, which are written once and never changed."""
 
+import os
 import unicodedata
 from datetime import datetime
 from pathlib import Path
@@ -58,7 +59,7 @@ class Challenge(models.Model):
 
     @property
     def source(self) -> str:
-        return source_digest(self.query, self.endpoint or self.rdf)
+        return source_digest(self.query, self.endpoint or os.path.normpath(self.rdf))
 
     @property
     def needs_baseline(self) -> bool:
@@ -172,6 +173,11 @@ class Membership(models.Model):
 
     def __str__(self) -> str:
         return f"{self.user.email} in {self.team}"
+
+    def delete(self, *args: Any, **options: Any) -> tuple[int, dict[str, int]]:
+        """Their open invitations go too, or one to another of their addresses would let them back in."""
+        self.team.invitations.filter(invited_by=self.user).delete()
+        return super().delete(*args, **options)
 
 
 class Invitation(models.Model):

@@ -48,6 +48,14 @@ def remove_challenge(challenge: Challenge) -> None:
     _unlink_on_commit([Path(default_storage.path(name)) for name in names if name and not is_in_use(name)])
 
 
+def save_challenge(challenge: Challenge) -> None:
+    """And remove a data set that it replaces. An ontology stays, for a release in the making may name it."""
+    former = Challenge.objects.filter(pk=challenge.pk).values_list("dataset", flat=True).first()
+    challenge.save()
+    if former and not is_in_use(former):
+        _unlink_on_commit([Path(default_storage.path(former))])
+
+
 def is_in_use(name: str) -> bool:
     """Whether a challenge or a release has this one of the organisers' files."""
     scoring = Q(ontology=name) | Q(ia=name)

@@ -17,7 +17,7 @@ from biotester.core.counts import Scores
 from biotester.core.errors import BiotesterError, InputError, NothingToScoreError
 from biotester.core.scorer import Scorer
 from biotester.links.rules import LinkRules
-from biotester.ontology.obo import Ontology
+from biotester.ontology.obo import UNKNOWN, Ontology
 from biotester.ontology.rules import OntologyRules
 from biotester.triples.reading import TripleFile
 from biotester.triples.rules import TripleBlock, TripleRules
@@ -36,7 +36,8 @@ def enrol(challenge: Challenge) -> int:
             enrolled += waiting.update(enrolled_in=release)
             due = challenge.submissions.filter(enrolled_in__number__lt=release.number, team__is_banned=False)
             due = due.exclude(evaluations__release=release)
-            if release.new and Evaluation.objects.bulk_create(Evaluation(submission=s, release=release) for s in due):
+            wanted = [Evaluation(submission=submission, release=release) for submission in due] if release.new else []
+            if Evaluation.objects.bulk_create(wanted, ignore_conflicts=True):
                 challenge.releases.filter(pk=release.pk).update(is_scored=False)
     return enrolled
 
@@ -56,6 +57,9 @@ def rescore(release: Release) -> int:
 
 
 def retry_advice(release: Release) -> str:
+    if release.has_present_rules:
+        mend = " If the ontology is at fault, mend it and choose Score again, under Releases in the admin pages."
+        return "To run it again: update --retry-failed." + (mend if release.family == Family.ONTOLOGY else "")
     return (
         f"Release {release.number} keeps the ontology, weights and metrics that it was made with, and the challenge's "
         "have changed. Only Score again, under Releases in the admin pages, will use the new ones."
@@ -87,23 +91,45 @@ class _Round:
                 raise InputError(f"{submission.path} no longer has its checksum. Restore it from a backup.")
         scorer, ids, (gold_ids, gold) = Scorer(self._rules), Ids(), self._gold
         scorer.count_block(
-            TripleBlock(ids, gold.renumbered(gold_ids, ids), TripleFile(submission.path, scored=True).read(ids))
+            TripleBlock(
+                ids,
+                gold.renumbered(gold_ids, ids),
+                TripleFile(submission.path, scored=True, was_accepted=True).read(ids),
+            )
         )
         scores = scorer.result().to_dict()
         if self._release.family == Family.ONTOLOGY:
             for label, row in scores["labels"].items():
                 row["gold"] = self._gold_by_namespace[label]
             scores["overall"]["gold"] = sum(row["gold"] for row in scores["labels"].values())
-        notices = [without_paths(notice, submission, self._release) for notice in scores["notices"]]
+        # The site wrote the known file, so if none of it is of use, that is no mistake.
+        notices = [
+            without_paths(text, submission, self._release) for text in scores["notices"] if "no known row" not in text
+        ]
         return {**{key: scores[key] for key in ("labels", "overall", "signature")}, "notices": notices}
+
+    @cached_property
+    def _namespaces(self) -> list[int]:
+        """Of each new relation's term; negative if the ontology cannot place it."""
+        ids, gold = self._gold
+        return cast(list[int], self._ontology.locate(ids.names)[0].take(gold.objects).tolist())
+
+    @property
+    def _ontology(self) -> Ontology:
+        return cast(Ontology, cast(OntologyRules, self._rules).ontology)
 
     @cached_property
     def _gold_by_namespace(self) -> Counter[str]:
         """The new relations that the ontology can place, by the label that they are scored under."""
-        (ids, gold), ontology = self._gold, cast(Ontology, cast(OntologyRules, self._rules).ontology)
-        namespaces, names = ontology.locate(ids.names)[0].take(gold.objects), list(ontology.graphs)
-        pairs = zip(gold.predicates.tolist(), namespaces.tolist(), strict=True)
+        (ids, gold), names = self._gold, list(self._ontology.graphs)
+        pairs = zip(gold.predicates.tolist(), self._namespaces, strict=True)
         return Counter(f"{ids.names[predicate]} {names[namespace]}" for predicate, namespace in pairs if namespace >= 0)
+
+    def _has_nothing_new(self, error: Exception) -> bool:
+        """If the ontology lacks some of the terms, it is rather the ontology that costs everyone the round."""
+        if not isinstance(error, NothingToScoreError):
+            return False
+        return self._release.family == Family.LINKS or UNKNOWN not in self._namespaces
 
     def evaluate(self, evaluation: Evaluation) -> None:
         evaluation.result = None
@@ -112,7 +138,7 @@ class _Round:
                 raise InputError(f"scoring it was cut off {_MAX_ATTEMPTS} times, perhaps for lack of memory.")
             evaluation.state, evaluation.result = State.SCORED, self.score(evaluation.submission)
         except Exception as error:  # whatever it is, the other teams still get their scores
-            evaluation.state = State.NOTHING_NEW if isinstance(error, NothingToScoreError) else State.FAILED
+            evaluation.state = State.NOTHING_NEW if self._has_nothing_new(error) else State.FAILED
             evaluation.failure = str(error) if isinstance(error, BiotesterError) else repr(error)
 
 

@@ -79,9 +79,7 @@ def _update(challenge: Challenge, force: bool, retry: bool, say: Say, complain: 
         rounds.rerun(Evaluation.objects.filter(release__challenge=challenge, state=Evaluation.State.FAILED))
     evaluations = list(rounds.score_pending(challenge))
     for failed in (evaluation for evaluation in evaluations if evaluation.state == Evaluation.State.FAILED):
-        is_current = failed.release.has_present_rules
-        advice = "To run it again: update --retry-failed" if is_current else rounds.retry_advice(failed.release)
-        complain(f"{failed} failed: {failed.failure} {advice}")
+        complain(f"{failed} failed: {failed.failure} {rounds.retry_advice(failed.release)}")
     results = (evaluation.result for evaluation in evaluations if evaluation.result)
     for notice in dict.fromkeys(notice for result in results for notice in standings.release_notices(result)):
         say(f"{slug}: {notice}")

@@ -19,20 +19,19 @@ def catch_up() -> None:
             Release.objects.filter(pk=release.pk).update(source=release.challenge.source)
     for submission in Submission.objects.filter(notices__isnull=True):
         if submission.path.is_file():
-            _read_heading(submission)
+            _score_again(submission)
 
 
-def _read_heading(submission: Submission) -> None:
-    """Format 1 took the columns in their usual order, whatever their heading said."""
+def _score_again(submission: Submission) -> None:
+    """Format 1 took the columns in their usual order, whatever the heading said, and kept quotes and spaces in ids."""
     try:
-        is_misread = not TripleFile(submission.path, scored=True).has_usual_order
+        is_misread = not TripleFile(submission.path, scored=True, was_accepted=True).has_usual_order
         notice = "Its heading puts the columns in another order than the usual, and it is scored as the heading says."
     except InputError as error:
         is_misread, notice = True, str(error).replace(str(submission.path), submission.name)
     with transaction.atomic():
-        if is_misread:
-            rounds.rerun(submission.evaluations.all())
-            # Unlike other last scores, these are known to be wrong.
+        rounds.rerun(submission.evaluations.all())
+        if is_misread:  # unlike other last scores, these are known to be wrong
             Evaluation.objects.filter(submission=submission).update(result=None)
             Standing.objects.filter(submission=submission).delete()
         Submission.objects.filter(pk=submission.pk).update(notices=[notice] if is_misread else [])

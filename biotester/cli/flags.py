@@ -41,6 +41,14 @@ def parameter(name: str, kind: object, info: object, default: object = None) -> 
     return Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, info])
 
 
+def with_parameters(command: Callable[..., None], parameters: Sequence[Parameter]) -> Callable[..., None]:
+    """For typer, which reads a function's signature."""
+    every = [each.replace(kind=Parameter.KEYWORD_ONLY) for each in parameters]
+    vars(command)["__signature__"] = inspect.Signature(every)
+    command.__annotations__ = {each.name: each.annotation for each in every}
+    return command
+
+
 def flags_of(parameters: Sequence[Parameter]) -> set[str]:
     """The spellings that typer will give these."""
     flags = {"--help", "-h"}

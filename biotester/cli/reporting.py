@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 from biotester.cli import console
-from biotester.cli.flags import Debug, encoding_from, parameter
+from biotester.cli.flags import Debug, encoding_from, parameter, with_parameters
 from biotester.cli.outputs import check_outputs
 from biotester.core.collector import Detail
 from biotester.core.errors import BiotesterError, InputError, plural
@@ -168,7 +168,4 @@ def scoring_command(
                 result = score(report, arguments)
             _deliver(report, result, own.get(report.format), notice, write)
 
-    every = [each.replace(kind=Parameter.KEYWORD_ONLY) for each in (*parameters, *shared)]
-    vars(command)["__signature__"] = inspect.Signature(every)
-    command.__annotations__ = {each.name: each.annotation for each in every}
-    return command
+    return with_parameters(command, [*parameters, *shared])

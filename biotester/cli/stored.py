@@ -17,18 +17,19 @@ def stored_command(
     rules: type[AnyRules],
     *,
     flags: Mapping[str, Sequence[str]] | None = None,
+    without: Sequence[str] = (),
     instead: Mapping[str, Parameter] | None = None,
     adjust: Callable[[Report, Arguments], None] | None = None,
     formats: Mapping[str, Renderer] | None = None,
     notice: str = "notice: ",
 ) -> Callable[..., None]:
-    """The command has the function's parameters and the options of the rules.
+    """The command has the options of the rules, and the function's parameters except those in `without`.
 
-    The keywords are for commands that must look like an older tool's: other `flags` for a parameter, another parameter
-    `instead` of it, and a function to `adjust` the values before they are passed on.
+    The other keywords are for commands that must look like an older tool's: other `flags` for a parameter, another
+    parameter `instead` of it, and a function to `adjust` the values before they are passed on.
     """
     accepted, instead = inspect.signature(score).parameters, instead or {}
-    own, single_files = flagging.function_parameters(score, ("keep", "jobs", "cluster"), flags or {})
+    own, single_files = flagging.function_parameters(score, ("keep", "jobs", "cluster", *without), flags or {})
     parameters = [instead.get(each.name, each) for each in own]
     taken = flagging.flags_of([*parameters, *report_parameters()])
     options = {name: option for name, option in options_of(rules).items() if name not in accepted}

@@ -34,6 +34,8 @@ def covers(named: StrPath, path: StrPath) -> bool:
 
 
 def encoding_of(path: StrPath, encoding: Encoding) -> str | None:
+    if not encoding:
+        return None
     found = encodings_in(encoding)
     own = [named for named in found if named and covers(named, path)]
     return found.get(max(own, key=lambda named: len(os.path.realpath(named)), default=""))

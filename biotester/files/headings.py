@@ -17,6 +17,8 @@ _NAMES = {
     "sentence": "sentence, sent, sentence #, sentence idx, sent idx, sentence no, sentence number, sentenceid, sid",
     # These hold tags without saying whose.
     "tags": "label, tag, ner, ne, chunk, bio, iob, iob2, entity, ner tag, ner label, chunk tag, bio tag, iob tag",
+    # After all the roles, these say something about a row. There `source` is where it came from.
+    "remark": "source, src, evidence, provenance, method, model, type, comment, note, reference, pmid",
     # These number the rows, and so never take a missing role.
     "index": "index, idx, id, row, rank, ranking, position, no, unnamed: 0",
 }
@@ -48,7 +50,7 @@ def has_role(cell: str, role: str) -> bool:
 
 def is_known(cell: str, roles: tuple[str, ...] = ()) -> bool:
     """Whether this is a name of one of these roles, or of any."""
-    return any(has_role(cell, role) for role in roles or (*NAMES, *_SIDES))
+    return any(has_role(cell, role) for role in roles or (*NAMES.keys() - {"remark"}, *_SIDES))
 
 
 def is_index(cell: str) -> bool:

@@ -109,12 +109,13 @@ class Table:
         usual = list(range(len(roles)))
         if self.heading is None:
             return usual
-        found = {role: column for role in roles if (column := self._named(role, fits)) is not None}
+        names = _without_remarks(self.heading, roles)
+        found = {role: column for role in roles if (column := self._named(names, role, fits)) is not None}
         missing = [role for role in roles if role not in found]
-        spare = [i for i, name in enumerate(self.heading) if i not in found.values() and not is_index(name)]
+        spare = [i for i, name in enumerate(names) if i not in found.values() and not is_index(name)]
         if len(missing) == 1 and len(fitting := [i for i in spare if fits(missing[0], i)]) == 1:
             found[missing[0]] = fitting[0]
-        elif len(self.heading) == len(roles) == len(found) + len(spare):
+        elif len(names) == len(roles) == len(found) + len(spare):
             is_usual_order = all(roles[column] == role for role, column in found.items())
             found = dict(zip(roles, usual, strict=True)) if is_usual_order else found
         if len(set(found.values())) < len(roles):
@@ -124,8 +125,7 @@ class Table:
             self.inferred.append(self.describe(dict(zip(roles, columns, strict=True))))
         return columns
 
-    def _named(self, role: str, fits: Callable[[str, int], bool]) -> int | None:
-        names = self.heading or []
+    def _named(self, names: Cells, role: str, fits: Callable[[str, int], bool]) -> int | None:
         rivals = [column for column, name in enumerate(names) if has_role(name, role)]
         if len(rivals) > 1:
             rivals = [column for column in rivals if fits(role, column)]
@@ -244,6 +244,17 @@ class Table:
             return " If the file is CSV, name it .csv or give it a heading."
         is_first = number == min((first for first, _ in self.sampled_rows()), default=0)
         return " If this line is a title, remove it or put a heading under it." if is_first else ""
+
+
+def _without_remarks(heading: Cells, roles: Sequence[str]) -> Cells:
+    """Without its last names, if they are remarks and those before can be the roles in their usual order."""
+    named = [column for column, name in enumerate(heading) if not is_index(name)]
+    own, rest = named[: len(roles)], named[len(roles) :]
+    is_usual = all(
+        has_role(heading[column], role) or not is_known(heading[column], (*roles, "remark"))
+        for column, role in zip(own, roles, strict=False)
+    )
+    return heading[: rest[0]] if rest and is_usual and all(has_role(heading[i], "remark") for i in rest) else heading
 
 
 def picker(columns: Sequence[int]) -> Callable[[Cells], Sequence[str]]:

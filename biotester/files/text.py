@@ -68,13 +68,13 @@ def _only_member(raw: IO[bytes], name: str, stack: ExitStack, max_bytes: int | N
         if len(members) != 1:
             found = ", ".join(member.filename for member in members[:5]) or "nothing"
             raise InputError(f"{name}: a zip archive must hold exactly one file, but this holds {found}.")
-        _check_size(name, members[0].file_size, members[0].compress_size, max_bytes)
+        check_unpacked_size(name, members[0].file_size, members[0].compress_size, max_bytes)
         return stack.enter_context(archive.open(members[0]))
     except (zipfile.BadZipFile, RuntimeError, NotImplementedError) as error:
         raise InputError(f"{name}: the archive is cut, damaged or locked ({error}). Make it again.") from error
 
 
-def _check_size(name: str, unpacked: int, packed: int, max_bytes: int | None) -> None:
+def check_unpacked_size(name: str, unpacked: int, packed: int, max_bytes: int | None = MAX_UNPACKED_BYTES) -> None:
     if max_bytes is not None and unpacked > max_bytes:
         raise InputError(f"{name}: it unpacks to more than the limit of {max_bytes >> 20} MiB.")
     if max_bytes is not None and unpacked > max(PACKING_ALLOWANCE, MAX_PACKING_RATIO * packed):
@@ -90,7 +90,7 @@ def _open(path: StrPath, stack: ExitStack, max_bytes: int | None) -> tuple[IO[by
         raw: Any = sys.stdin.buffer if os.fspath(path) == "-" else stack.enter_context(open(path, "rb"))  # noqa: SIM115
     except OSError as error:
         raise InputError(f"{name}: cannot be read ({error.strerror}). Check the path.") from error
-    suffix = Path(name).suffix.lower()
+    suffix = os.path.splitext(name)[1].lower()
     if suffix == ".zip":
         return raw, _only_member(raw, name, stack, max_bytes)
     module = {".gz": "isal.igzip", ".bz2": "bz2", ".xz": "lzma"}.get(suffix)
@@ -139,7 +139,7 @@ def read_chunks(
                 raise InputError(f"{found}. {advice_for(path, _WIDE_MARKS[wide])}.")
             if packed:
                 total += len(data)
-                _check_size(name, total, raw.tell(), max_bytes)
+                check_unpacked_size(name, total, raw.tell(), max_bytes)
             if decoder or (packed and not raw.seekable()):
                 line += chunk.count(b"\n")
             yield chunk.removeprefix(codecs.BOM_UTF8) if start else chunk
@@ -201,6 +201,11 @@ def decode(data: bytes, path: StrPath, first_line: int = 1) -> str:
         line = first_line + data.count(b"\n", 0, error.start)
         found = f"the byte 0x{data[error.start]:02x}"
         raise InputError(f"{display_name(path)}, line {line}: {found} is not UTF-8. {advice_for(path)}.") from error
+
+
+def read_text(path: StrPath, encoding: Encoding = None) -> str:
+    """A whole file, with its line ends as they are."""
+    return decode(b"".join(read_chunks(path, encoding, size=1 << 16)), path)
 
 
 def read_lines(path: StrPath, encoding: Encoding = None, *, streamed: bool = False) -> Iterator[tuple[int, str]]:

@@ -104,6 +104,62 @@ class HuggingFaceTagger(_Model):
         return tags
 
 
+class HuggingFaceSpans(_Model):
+    """A token-classification model on raw text, by name or folder. It gives the entities of transformers' pipeline.
+
+    A long text goes in overlapping windows. It needs the `huggingface` extra, and a model with B and I tags; for other
+    schemes give [`HuggingFaceTagger`][biotester.HuggingFaceTagger] to [`SpanTester`][biotester.SpanTester].
+
+    Args:
+        model: Its name or folder.
+        device: Where it runs, such as `cuda`.
+        window: The most subwords at a time; by default 512, or what the model takes.
+        aggregation: The pipeline's `aggregation_strategy`. By default a word goes by its `first` subword where the
+            tokenizer marks words, as BERT's does, and it is `simple` otherwise.
+
+    Examples:
+        >>> HuggingFaceSpans("dslim/bert-base-NER").annotations({"text": "We flew to Lisbon."})  # doctest: +SKIP
+        [(11, 17, 'LOC')]
+    """
+
+    _loader = "AutoModelForTokenClassification"
+    _usual_window = 512
+
+    def __init__(
+        self, model: str, device: str = "cpu", window: int | str | None = None, aggregation: str | None = None
+    ) -> None:
+        super().__init__(model, device, window)
+        from transformers import pipeline
+
+        labels = self._model.config.id2label.values()
+        if other := next((label for label in labels if label[:2] in ("E-", "S-", "L-", "U-")), None):
+            raise InputError(f"{model} has the tag {other}, which the pipeline cannot join. Use HuggingFaceTagger.")
+        marks_words = getattr(self._tokenizer.backend_tokenizer.model, "continuing_subword_prefix", None)
+        self._tokenizer.model_max_length = self._window
+        self._pipeline = pipeline(
+            "token-classification",
+            self._model,
+            tokenizer=self._tokenizer,
+            device=device,
+            aggregation_strategy=aggregation or ("first" if marks_words else "simple"),
+            stride=self._window // 3,
+        )
+
+    def classify_batch(self, examples: Sequence[Any]) -> list[list[tuple[int, int, str]]]:
+        texts = [example if isinstance(example, str) else field(example, "text") for example in examples]
+        if None in texts:
+            raise InputError("a document has no `text` to find spans in.")
+        return [list(self._entities(text)) if text.strip() else [] for text in texts]
+
+    def _entities(self, text: str) -> Iterator[tuple[int, int, str]]:
+        for entity in self._pipeline(text):
+            # Some tokenizers count the space before a word as a part of it.
+            covered = text[entity["start"] : entity["end"]]
+            start = entity["end"] - len(covered.lstrip())
+            if covered.strip():
+                yield start, start + len(covered.strip()), entity["entity_group"]
+
+
 class HuggingFaceReader(_Model):
     """An extractive question-answering model, by name or folder. It gives the best span of any window.
 

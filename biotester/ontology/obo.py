@@ -90,7 +90,7 @@ def _why_no_terms(text: str, path: StrPath) -> str:
         return advice_for(path).replace("latin-1", "utf-16-le")
     if re.match(r"\s*(<|\{|@prefix|Prefix\()", text):
         return "It looks like OWL or JSON, but the ontology must be in OBO format"
-    return "The first argument must be an ontology in OBO format"
+    return "It stands where an ontology in OBO format is wanted"
 
 
 def _crossing_edges(name: str, terms: dict[str, _Term], members: dict[str, list[str]]) -> list[str]:

@@ -12,6 +12,7 @@ ENTRY_POINTS = "biotester.evaluations"
 BUILT_IN = {
     "segments": "biotester:BIOTester",
     "discrete": "biotester:DiscreteTester",
+    "spans": "biotester:SpanTester",
     "anafora": "biotester:AnaforaTester",
     "qa": "biotester:QATester",
     "relations": "biotester:RelationTester",

@@ -9,15 +9,13 @@ from biotester.core.arrays import Array
 from biotester.core.collector import Collector
 from biotester.core.counts import UNLABELLED
 from biotester.core.misses import Miss
+from biotester.mentions.matching import errors_among, extent, overlapping, overlapping_by_type
+from biotester.mentions.types import TYPE_TALLY, TypeFilter
 from biotester.segments import matching
 from biotester.segments.block import L, TagBlock
 from biotester.segments.matching import Pairing
 from biotester.segments.schemes import Segments, decode, decode_as_lbj
 from biotester.segments.tags import BEGIN, BREAK, END, INSIDE, LAST, NULL_LABEL, Labels, TagSet
-from biotester.segments.types import TypeFilter
-
-#: With a type after it, the tally of the blocks that had it before any was renamed or left out.
-TYPE_TALLY = "type "
 
 
 def _add(collector: Collector, block: TagBlock[L], label: str, name: str, rows: Array) -> None:
@@ -92,26 +90,18 @@ def count_segments(block: TagBlock[TagSet], pairing: Pairing, collector: Collect
     if match:
         left = matching.spans(gold_left), matching.spans(predicted_left)
         _add(collector, block, UNLABELLED, "same_span", gold.starts[in_gold])
-        for name, pair_up in (("overlap", matching.overlapping), ("typed_overlap", matching.overlapping_by_type)):
+        for name, pair_up in (("overlap", overlapping), ("typed_overlap", overlapping_by_type)):
             _add(collector, block, UNLABELLED, name, np.array([pair[0][0] for pair in pair_up(*left)], np.intp))
-    collector.misses(_wrong_segments(block, pairing, gold_left, predicted_left))
+    collector.misses(_wrong_segments(block, pairing))
     _close(collector, block)
 
 
-def _wrong_segments(
-    block: TagBlock[TagSet], pairing: Pairing, gold_left: Segments, predicted_left: Segments
-) -> Iterator[Miss]:
+def _wrong_segments(block: TagBlock[TagSet], pairing: Pairing) -> Iterator[Miss]:
     gold, predicted, in_gold, in_predicted, agree = pairing
-    mistyped = matching.spans(gold.where(in_gold[~agree])), matching.spans(predicted.where(in_predicted[~agree]))
-    found: list[tuple[str, matching.Pair]] = [("wrong type", pair) for pair in zip(*mistyped, strict=True)]
-    found += matching.boundary_errors(matching.spans(gold_left), matching.spans(predicted_left))
+    wrong = matching.unpaired(gold, in_gold[agree]), matching.unpaired(predicted, in_predicted[agree])
     words, types = block.words(), block.labels.types
-
-    def extent(pair: matching.Pair) -> tuple[int, int]:
-        return min(span[0] for span in pair if span), max(span[1] for span in pair if span)
-
-    for kind, pair in sorted(found, key=lambda error: extent(error[1])):
-        start, end = extent(pair)
+    for kind, truth, guess in errors_among(sorted(matching.spans(wrong[0])), sorted(matching.spans(wrong[1]))):
+        pair, (start, end) = (truth, guess), extent(truth, guess)
         gold_type, predicted_type = (types[span[2]] if span else "" for span in pair)
         sides = [f"{types[span[2]]}: {' '.join(words[span[0] : span[1]])}" if span else "" for span in pair]
         gold_span, predicted_span = (block.within_sentence(span[0], span[1]) if span else None for span in pair)

@@ -8,12 +8,12 @@ import numpy as np
 
 from biotester.core.arrays import Array
 from biotester.core.errors import InputError, PluginError, blame, class_name
+from biotester.mentions.types import TypeFilter
 from biotester.segments.block import TagBlock
 from biotester.segments.matching import Pairing
 from biotester.segments.schemes import Segments, decode
 from biotester.segments.segment import Segment, checked_segments
 from biotester.segments.tags import TagSet
-from biotester.segments.types import TypeFilter
 
 
 class Overrides(NamedTuple):

@@ -20,7 +20,7 @@ _BY_LINE = {
 def refusal(name: str, format: str) -> InputError:
     return InputError(
         f"{name} is {format}, which holds spans by their offsets and has no tags. "
-        "biotester scores only tags so far: convert it to one token a line."
+        "Score it with `biotester spans GOLD PREDICTED`."
     )
 
 

@@ -4,12 +4,12 @@ from collections import Counter
 
 from biotester.core.counts import Scores
 from biotester.core.errors import plural
-from biotester.core.table import Rows, text_table
+from biotester.core.table import Rows
 from biotester.core.test_discrete import TestDiscrete
+from biotester.mentions.matching import ERROR_KINDS
+from biotester.mentions.semeval import table_of, with_rows_of
+from biotester.mentions.types import unlike_types
 from biotester.segments.tags import NULL_LABEL, TYPE_NAMED_O, is_tag
-
-_RENAME = "If two names mean one type, say so with --rename OLD=NEW."
-ERROR_KINDS = ("missed", "spurious", "wrong type", "wrong boundary", "wrong type and boundary")
 
 
 class SegmentResult(TestDiscrete):
@@ -23,16 +23,10 @@ class SegmentResult(TestDiscrete):
         return extras
 
     def rows(self) -> Rows:
-        *rows, overall = super().rows()
-        match = self.scores(self.counts).get("match", {})
-        return [*rows, *([f"match.{name}", *(row[key] for key in rows[0][1:])] for name, row in match.items()), overall]
+        return with_rows_of(super().rows(), self.scores(self.counts), "match")
 
     def to_text(self) -> str:
-        match = self.scores(self.counts).get("match")
-        if not match:
-            return super().to_text()
-        rows = [[name, row["precision"], row["recall"], row["f1"]] for name, row in match.items()]
-        return f"{super().to_text()}\n{text_table([['match', 'precision', 'recall', 'f1'], *rows])}"
+        return super().to_text() + table_of(self.scores(self.counts), "match")
 
     def _ill_formed(self) -> dict[str, dict[str, int]]:
         tally, found = self.tallies, {}
@@ -76,13 +70,7 @@ class SegmentResult(TestDiscrete):
 
     def _type_notices(self) -> list[str]:
         gold, predicted = ({*side} - {NULL_LABEL} for side in (self.get_labels(), self.get_predictions()))
-        spellings = Counter(label.lower() for label in gold | predicted)
-        notices = []
-        if alike := sorted(label for label in gold | predicted if spellings[label.lower()] > 1):
-            notices.append(f"types that differ only in letter case count as different: {', '.join(alike)}. {_RENAME}")
-        elif gold - predicted and predicted - gold:
-            sides = (", ".join(sorted(side)[:10]) for side in (gold - predicted, predicted - gold))
-            notices.append("only gold has the type {}, and only predicted has {}. ".format(*sides) + _RENAME)
+        notices = unlike_types(gold, predicted)
         if not gold:
             notices.append("gold has no segment, so every score is 0. Check its column and the options.")
         if self.settings.get("raw") and gold and all(label[1:2] in ("-", "_") and is_tag(label) for label in gold):

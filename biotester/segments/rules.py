@@ -5,19 +5,20 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from biotester.core.collector import Collector
-from biotester.core.counts import UNLABELLED, Counts, Scores, precision_recall_f1, ratio
+from biotester.core.counts import UNLABELLED, Counts, Scores, ratio
 from biotester.core.errors import InputError
 from biotester.core.metrics import Metric
 from biotester.core.options import option, sorted_strings
 from biotester.core.result import Result
 from biotester.core.rules import BlockRules
 from biotester.core.test_discrete import PairRules, TestDiscrete
+from biotester.mentions.semeval import match_option, match_scores
+from biotester.mentions.types import TypeFilter, ignore_option, only_option, rename_option
 from biotester.segments import counting, matching
 from biotester.segments.block import TagBlock, blocks_of_lists
 from biotester.segments.result import SegmentResult
 from biotester.segments.schemes import decode
 from biotester.segments.tags import NULL_LABEL, SCHEMES, Labels, TagSet, scheme_named
-from biotester.segments.types import TypeFilter, renamings
 
 Tags = Sequence[str]
 
@@ -47,16 +48,10 @@ class SegmentRules(PairRules[Sequence[object], Tags, Tags], BlockRules[Sequence[
         metavar="TAG",
         parse=lambda given: tuple(tag for tag in sorted_strings(given) if tag != NULL_LABEL),
     )
-    rename: tuple[str, ...] = option(
-        (), help="Call a type by another name, on both sides.", metavar="OLD=NEW", parse=renamings
-    )
-    only: tuple[str, ...] = option(
-        (), help="Score only this type, after renaming.", metavar="TYPE", parse=sorted_strings
-    )
-    ignore: tuple[str, ...] = option(
-        (), help="Leave this type out, after renaming.", metavar="TYPE", parse=sorted_strings
-    )
-    match: bool = option(False, help="Add SemEval-2013's exact, partial and type scores.", affects="extras")
+    rename: tuple[str, ...] = rename_option()
+    only: tuple[str, ...] = only_option()
+    ignore: tuple[str, ...] = ignore_option()
+    match: bool = match_option()
     #: The subclass of BIOTester that induced or matched the segments in its own way, if any.
     overridden_by: str | None = None
 
@@ -74,7 +69,7 @@ class SegmentRules(PairRules[Sequence[object], Tags, Tags], BlockRules[Sequence[
 
     def type_filter(self) -> TypeFilter:
         """What `rename`, `only` and `ignore` make of a type."""
-        return TypeFilter(dict(text.split("=", 1) for text in self.rename), self.only, self.ignore)
+        return TypeFilter.of(self.rename, self.only, self.ignore)
 
     def tagset(self) -> TagSet:
         """A new numbering of tags, for the blocks of one run."""
@@ -100,14 +95,8 @@ class SegmentRules(PairRules[Sequence[object], Tags, Tags], BlockRules[Sequence[
     def conclude(self, result: Result) -> None:
         if not result.tallies["tokens"]:
             raise InputError("gold and predicted hold no tags. There is nothing to score.")
-        seen = {
-            name.removeprefix(counting.TYPE_TALLY) for name in result.tallies if name.startswith(counting.TYPE_TALLY)
-        }
-        if not self.overridden_by and (unused := self.type_filter().unused(seen)):
-            result.remarks.append(
-                f"--rename, --only or --ignore names {', '.join(unused)}, which neither side has. "
-                f"Before renaming, the types are {', '.join(sorted(seen)[:30]) or 'none'}."
-            )
+        if not self.overridden_by:
+            result.remarks += self.type_filter().unused_notices(result.tallies)
 
     def scores(self, counts: Counts) -> Scores:
         scores, shared = super().scores(counts), Counter(counts.get(UNLABELLED, {}))
@@ -118,13 +107,7 @@ class SegmentRules(PairRules[Sequence[object], Tags, Tags], BlockRules[Sequence[
             every = Counter[str]()
             for label, row in counts.items():
                 every.update(row if label != NULL_LABEL else {})
-            credit = {
-                "strict": every["correct"],
-                "exact": shared["same_span"],
-                "partial": shared["same_span"] + shared["overlap"] / 2,
-                "type": every["correct"] + shared["typed_overlap"],
-            }
-            scores["match"] = {name: precision_recall_f1({**every, "correct": n}) for name, n in credit.items()}
+            scores["match"] = match_scores(every, shared)
         return scores
 
 

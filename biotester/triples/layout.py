@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 from biotester.core.errors import InputError, show
 from biotester.files.dialect import SPACES
-from biotester.files.headings import has_role, is_index
+from biotester.files.headings import has_role, is_index, is_known
 from biotester.files.table import Cells, Table, count_known
 
 TRIPLE, CAFA = ("subject", "predicate", "object"), ("target", "term")
@@ -25,7 +25,15 @@ class Layout(NamedTuple):
     ignored: frozenset[int]
 
     @classmethod
-    def of(cls, table: Table, *, scored: bool, cafa: bool | None, is_term: Callable[[str], bool] | None) -> Self:
+    def of(
+        cls,
+        table: Table,
+        *,
+        scored: bool,
+        cafa: bool | None,
+        is_term: Callable[[str], bool] | None,
+        was_accepted: bool = False,
+    ) -> Self:
         score = ("score",) if scored else ()
         names = (*(() if cafa else TRIPLE), *(() if cafa is False else CAFA), "score")
         least = len(TRIPLE if cafa is False else CAFA) + scored
@@ -45,7 +53,13 @@ class Layout(NamedTuple):
             cafa = _looks_like_cafa(table, is_term)
         roles = (*(CAFA if cafa else TRIPLE), *score)
         _refuse_late_heading(table, roles)
-        columns = table.columns(roles, lambda role, column: role != "score" or table.holds_numbers(column))
+        try:
+            columns = table.columns(roles, lambda role, column: role != "score" or table.holds_numbers(column))
+        except InputError:
+            named = zip(table.heading or (), roles, strict=False)
+            if not was_accepted or any(is_known(name, roles) and not has_role(name, role) for name, role in named):
+                raise
+            columns = list(range(len(roles)))
         ignored = frozenset(i for i, name in enumerate(table.heading or ()) if not name.strip())
         if table.plain.delimiter != SPACES:
             by_any_space = cafa and not table.heading and not table.dialect.quoted

@@ -41,7 +41,10 @@ def _ahead(blocks: Iterator[bytes]) -> Iterator[bytes]:
 
 
 class TripleFile:
-    """`cafa` says whether rows are target and term. None finds out, by `is_term` if the file has no scores."""
+    """`cafa` says whether rows are target and term. None finds out, by `is_term` if the file has no scores.
+
+    A file that `was_accepted` earlier cannot be mended: an unclear heading that allows the usual order gets it.
+    """
 
     def __init__(
         self,
@@ -52,9 +55,10 @@ class TripleFile:
         encoding: Encoding = None,
         is_term: Callable[[str], bool] | None = None,
         max_bytes: int = MAX_UNPACKED_BYTES,
+        was_accepted: bool = False,
     ) -> None:
         self._table = Table(path, encoding, size=_BLOCK_BYTES, max_bytes=max_bytes)
-        self._layout = Layout.of(self._table, scored=scored, cafa=cafa, is_term=is_term)
+        self._layout = Layout.of(self._table, scored=scored, cafa=cafa, is_term=is_term, was_accepted=was_accepted)
         self.name, self.cafa, self._scored = self._table.name, self._layout.cafa, scored
         self.notices: list[str] = []
         #: If a list, it gathers the first few bad rows, which are raised together.

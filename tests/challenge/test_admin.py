@@ -67,6 +67,8 @@ def test_a_changed_query_makes_a_baseline(sqlite_site, tmp_path):
     assert "baseline" in site.define("--same-knowledge", query=WIDER)  # which covers the move alone
     assert "is a baseline" in site.release(A, B)
     assert "baseline" not in site.define(query=f"{WIDER} # a comment")
+    site.rdf = tmp_path / "data" / ".." / "moved.nt"
+    assert "baseline" not in site.define(query=WIDER)
     assert "1 of them new" in site.release(A, B, C)
     assert (site.evaluate(scored), site.leaderboard()["rows"][0]["mrr"]) == ([3], 1)
     organiser = site.organiser()
@@ -120,11 +122,16 @@ def test_banning_and_deleting(site):
         assert "banned your team" in refused.text
     save_team()
     assert ranking() == [(1, "One"), (2, "Two")]
+    save_team(is_banned="on")
+    site.release(A, B, C)
+    save_team()
+    assert site.leaderboard()["is_being_scored"] and "scored 1 submission" in site.run("update")
+    site.define(dataset=str(site.rdf))  # which replaces the stored one
     assert "1 submission, with files" in organiser.get("/admin/challenge/team/1/delete/").text
     organiser.post("/admin/challenge/team/1/delete/", post="yes")
     assert (ranking(), files().count("submissions")) == ([(1, "Two")], 1)
     assert "no team yet" in first.get("/team/").text
-    assert "2 releases, with files" in organiser.act("challenge", "delete_selected", 1).text
+    assert "3 releases, with files" in organiser.act("challenge", "delete_selected", 1).text
     organiser.post("/admin/challenge/challenge/", action="delete_selected", _selected_action=1, post="yes")
     assert (files(), first.get("/challenges/c/").status_code, site.rdf.exists()) == ([], 404, True)
 
@@ -187,3 +194,4 @@ def test_failures_and_notices_are_shown_and_scores_stay_up(sqlite_site, write, c
     site.run("update")
     assert site.leaderboard()["rows"][0]["fmax"] == pytest.approx(0.4) != before[0]["fmax"]
     assert "last scores" not in public.get(board).text
+    assert "whose term is unknown" in release("03", "02", "99", status=1)  # the one known term is implied

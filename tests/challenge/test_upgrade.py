@@ -31,12 +31,21 @@ def test_a_database_of_each_format_opens_and_migrations_are_current(tmp_path, nu
 
 
 @pytest.mark.slow
-def test_a_stored_submission_is_scored_as_its_heading_says(tmp_path):
+@pytest.mark.parametrize(
+    ("heading", "row", "stays_up"),
+    [
+        ("object predicate subject score", "{0}b {0}binds {0}s 1", False),
+        ("drug relation target score source", "{0}s {0}binds {0}b 1 blast", True),
+        ("subject predicate object score score", "{0}s {0}binds {0}b 1 2", True),
+        ("", '"{0}s" "{0}binds" "{0}b" 1', True),
+    ],
+)
+def test_a_stored_submission_is_scored_as_its_heading_says(tmp_path, heading, row, stays_up):
     site, database = restored(tmp_path, 1)
     ((file, result),) = database.execute("SELECT file, result FROM challenge_submission, challenge_evaluation")
     ((folder,),) = database.execute("SELECT folder FROM challenge_release WHERE number = 2")
     texts = {
-        file: f"object\tpredicate\tsubject\tscore\n{EX}b\t{EX}binds\t{EX}s\t1\n",
+        file: f"{heading}\n{row.format(EX)}\n".replace(" ", "\t"),
         f"{folder}/new.tsv.gz": f"{EX}s\t{EX}binds\t{EX}b\n",
         f"{folder}/known.tsv.gz": f"{EX}s\t{EX}binds\t{EX}a\n",
         f"{folder}/candidates.txt.gz": f"{EX}a\n{EX}b\n{EX}c\n",
@@ -52,7 +61,7 @@ def test_a_stored_submission_is_scored_as_its_heading_says(tmp_path):
         digest = hashlib.sha256((site.data / file).read_bytes()).hexdigest()
         database.execute("UPDATE challenge_submission SET sha256 = ?", [digest])
     with site.serving():
-        assert (site.leaderboard()["rows"], site.leaderboard()["is_being_scored"]) == ([], True)
+        assert (bool(site.leaderboard()["rows"]), site.leaderboard()["is_being_scored"]) == (stays_up, True)
         assert "scored 1 submission" in site.run("update")
         assert site.leaderboard()["rows"][0]["mrr"] == 1
         assert site.run("update") == "nothing was due\n"

@@ -10,6 +10,7 @@ import unicodedata
 
 import pytest
 
+import biotester as b
 from biotester import InputError, score_links, score_ontology, score_relations
 from biotester.triples import reading
 from tests.support import FIXTURES, tsv
@@ -157,3 +158,20 @@ def test_relations(write, suffix, layout):
     tables = ([line.split("\t") for line in path.read_text().splitlines()] for path in clean)
     changed = [write(name + suffix, layout(rows)) for name, rows in zip("ts", tables, strict=True)]
     assert score_relations(*changed).counts == score_relations(*clean).counts
+
+
+@pytest.mark.parametrize(
+    ("heading", "row"),
+    [
+        ("drug relation target score source", "s r o 1 blast"),
+        ("gene relation disease score evidence source", "s r o 1 IEA blast"),
+        ("subject predicate object score source", "s r o 1 blast"),
+        ("score target relation source", "1 o r s"),
+        ("run score target relation source", "blast 1 o r s"),
+        ("rank score target relation source", "7 1 o r s"),
+    ],
+)
+def test_a_last_column_called_source_is_the_subject_only_if_no_other_can_be(write, heading, row):
+    submission = write("s.tsv", f"{heading}\n{row}\n".replace(" ", "\t"))
+    result = b.score_links(write("g.tsv", "s\tr\to\n"), submission, candidates=write("c.txt", "o\nx\ny\n"))
+    assert result.to_dict()["overall"]["mrr"] == 1

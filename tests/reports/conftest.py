@@ -48,6 +48,7 @@ def task(request, write):
         FIXTURES / "qa" / "clinic.json",
         FIXTURES / "anafora" / "reference",
     )
+    spans = FIXTURES / "spans" / "gold.jsonl"
     heading = "Entity1", "Relation", "Entity2", "Relational Word", "Annotated Sentence"
     pairs = write(
         "truth.tsv",
@@ -68,6 +69,7 @@ def task(request, write):
             documents,
             lambda path: b.score_anafora(documents, path),
         ),
+        "SpanTester": ("GoldSpans", "SpanParser", spans, lambda path: b.score_spans(spans, path)),
         "QATester": ("GoldAnswers", "SQuADParser", questions, lambda path: b.score_squad(questions, path)),
         "RelationTester": ("RelationTrigger", "RelationParser", pairs, lambda path: b.score_relations(pairs, path)),
         "LinkTester": ("TrueObjects", "TripleParser", links, lambda path: b.score_links(links, path)),

@@ -25,6 +25,8 @@ class Noisy(Classifier):
         return Answer(text, random.Random(example.id).random())
 
     def annotations(self, document):
+        if hasattr(document, "spans"):
+            return [span._replace(type="<i>") if self.errs(span.start) else span for span in document.spans]
         found = AnaforaReference().annotations(document)
         for annotation in found:
             annotation.properties["Note"] = "a & <b>\r" if self.errs(annotation.id) else None

@@ -107,7 +107,7 @@ class ChallengeAdmin(Removable):
         ]
 
     def save_model(self, request: HttpRequest, obj: Challenge, form: Any, change: bool) -> None:
-        obj.save()
+        removing.save_challenge(obj)
         for name in Challenge.FILE_FIELDS:
             form.fields[name].widget.release()
         if form.cleaned_data.get("same_knowledge"):

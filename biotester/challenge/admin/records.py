@@ -46,6 +46,7 @@ class ReleaseAdmin(_Record):
 class SubmissionAdmin(_Record, Removable):
     list_display = ["__str__", "challenge", "submitted_at", "rows", "status"]
     list_filter = ["challenge", "team"]
+    view_on_site = False  # its page is for its team
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Submission]:
         return super().get_queryset(request).select_related("team", "challenge").prefetch_related("evaluations")

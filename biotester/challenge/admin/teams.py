@@ -5,9 +5,9 @@ from typing import Any
 from django.contrib import admin
 from django.http import HttpRequest
 
-from biotester.challenge import removing, standings
+from biotester.challenge import removing, rounds, standings
 from biotester.challenge.admin.base import Inline, Removable, submissions_line
-from biotester.challenge.models import Membership, Team
+from biotester.challenge.models import Challenge, Membership, Team
 from biotester.core.errors import plural
 
 
@@ -21,6 +21,7 @@ class _Members(Inline):
 class TeamAdmin(Removable):
     list_display = ["name", "state"]
     search_fields = ["name", "memberships__user__email"]
+    view_on_site = False  # its pages are for its members
     inlines = [_Members]
 
     def state(self, team: Team) -> str:
@@ -31,6 +32,8 @@ class TeamAdmin(Removable):
         if "is_banned" in form.changed_data:
             for release in standings.releases_with(obj.submissions.all()):
                 standings.store(release)
+            for challenge in Challenge.objects.filter(submissions__team=obj).distinct():
+                rounds.enrol(challenge)  # for the rounds that it missed
 
     def remove(self, obj: Team) -> None:
         removing.remove_team(obj)

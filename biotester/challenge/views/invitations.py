@@ -52,7 +52,9 @@ def invite(request: HttpRequest, pk: int) -> HttpResponse:
     try:
         if invitation := _new_invitation(request, own, email):
             _mail(request, invitation)
-        messages.success(request, f"{email} is invited, and joins on accepting.")
+            messages.success(request, f"{email} is invited, and joins on accepting.")
+        else:
+            messages.success(request, f"{email} is invited. To send another mail, withdraw that and invite them again.")
     except RefusedError as refusal:
         messages.error(request, refusal.reasons[0])
     except OSError as error:

@@ -95,12 +95,6 @@ def _why_not_leave(own: Team) -> str | None:
     return None
 
 
-def _end(membership: Membership) -> None:
-    """Their open invitations go too, or one to another of their addresses would let them back in."""
-    membership.team.invitations.filter(invited_by=membership.user).delete()
-    membership.delete()
-
-
 @signed_in()
 @require_http_methods(["GET", "HEAD", "POST"])
 def leave(request: HttpRequest, pk: int) -> HttpResponse:
@@ -121,7 +115,7 @@ def leave(request: HttpRequest, pk: int) -> HttpResponse:
         elif is_last:
             own.delete()
         else:
-            _end(membership)
+            membership.delete()
     return redirect("my-team")
 
 
@@ -142,5 +136,5 @@ def remove_member(request: HttpRequest, pk: int, member: int) -> HttpResponse:
             consequence = "The submissions that they made stay with the team."
             return _asked(request, f"Remove {membership.user.email} from {own}?", consequence, "Remove")
         else:
-            _end(membership)
+            membership.delete()
     return redirect(own)

@@ -1,0 +1,130 @@
+"""Pairing gold and predicted mentions one to one, which may nest and have gaps."""
+
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
+from heapq import heappop, heappush
+from operator import itemgetter
+from typing import TypeVar
+
+from biotester.core.errors import InputError
+from biotester.core.misses import Position
+
+#: A start, an end and a type. A mention with gaps has its fragments after those.
+M = TypeVar("M", bound=tuple[int, int, Hashable, *tuple[Position, ...]])
+T = TypeVar("T")
+ERROR_KINDS = ("missed", "spurious", "wrong type", "wrong boundary", "wrong type and boundary")
+#: Only gaps and relations need the overlapping pairs listed.
+MAX_OVERLAPS = 5_000_000
+type_of = itemgetter(2)
+
+
+def fragments_of(mention: M) -> Sequence[Position]:
+    return mention[3:] or (mention[:2],)
+
+
+def place_of(mention: M) -> Hashable:
+    return mention[3:] or mention[:2]
+
+
+def by_key(members: Iterable[T], key: Callable[[T], Hashable]) -> dict[Hashable, list[T]]:
+    groups: dict[Hashable, list[T]] = {}
+    for member in members:
+        groups.setdefault(key(member), []).append(member)
+    return groups
+
+
+def grouped(gold: Iterable[T], predicted: Iterable[T], key: Callable[[T], Hashable]) -> list[tuple[list[T], list[T]]]:
+    """The members of each side, for each key that both have."""
+    theirs = by_key(predicted, key)
+    return [(members, theirs[name]) for name, members in by_key(gold, key).items() if name in theirs]
+
+
+def equal_by(gold: Iterable[T], predicted: Iterable[T], key: Callable[[T], Hashable]) -> list[tuple[T, T]]:
+    return [pair for sides in grouped(gold, predicted, key) for pair in zip(*sides, strict=False)]
+
+
+def same_place(gold: Iterable[M], predicted: Iterable[M]) -> list[tuple[M, M]]:
+    return equal_by(gold, predicted, place_of)
+
+
+def overlapping(gold: Sequence[M], predicted: Sequence[M]) -> list[tuple[M, M]]:
+    """The most pairs that share a position. Both sides are sorted."""
+    if not gold or not predicted:
+        return []
+    if len(gold) == len(predicted) == 1 and len(gold[0]) == len(predicted[0]) == 3:  # the commonest case
+        return [(gold[0], predicted[0])] if gold[0][0] < predicted[0][1] and predicted[0][0] < gold[0][1] else []
+    if max(map(len, gold)) > 3 or max(map(len, predicted)) > 3:
+        return [(gold[g], predicted[p]) for g, p in largest_matching(set(overlaps(gold, predicted)))]
+    # Whichever ends first takes, of the other side's that have begun, the one that ends first: it has least to offer.
+    sides, pairs = (gold, predicted), []
+    begun: tuple[list[tuple[int, int]], ...] = [], []
+    upcoming = sorted([(m[0], side, index) for side in (0, 1) for index, m in enumerate(sides[side])], reverse=True)
+    while upcoming or (begun[0] and begun[1]):
+        side = 0 if not begun[1] or (begun[0] and begun[0][0] <= begun[1][0]) else 1
+        if upcoming and (not begun[side] or upcoming[-1][0] < begun[side][0][0]):
+            _, side, index = upcoming.pop()
+            heappush(begun[side], (sides[side][index][1], index))
+        elif begun[1 - side]:
+            pairs.append((gold[heappop(begun[0])[1]], predicted[heappop(begun[1])[1]]))
+        else:
+            heappop(begun[side])
+    return pairs
+
+
+def overlapping_by_type(gold: Sequence[M], predicted: Sequence[M]) -> list[tuple[M, M]]:
+    return [pair for sides in grouped(gold, predicted, type_of) for pair in overlapping(*sides)]
+
+
+def overlaps(gold: Sequence[M], predicted: Sequence[M]) -> Iterator[tuple[int, int]]:
+    """The indices of each gold and predicted mention that share a position, once for each two fragments that do."""
+    begun: tuple[list[tuple[int, int]], ...] = [], []
+    sides, count = enumerate((gold, predicted)), 0
+    parts = ((*part, side, index) for side, own in sides for index, m in enumerate(own) for part in fragments_of(m))
+    for start, end, side, index in sorted(parts):
+        rivals = begun[1 - side]
+        while rivals and rivals[0][0] <= start:
+            heappop(rivals)
+        if (count := count + len(rivals)) > MAX_OVERLAPS:
+            raise InputError(f"more than the limit of {MAX_OVERLAPS:,} pairs overlap, among gaps or relations.")
+        yield from ((other, index) if side else (index, other) for _, other in rivals)
+        heappush(begun[side], (end, index))
+
+
+def largest_matching(edges: Collection[tuple[int, int]]) -> list[tuple[int, int]]:
+    if all(len(set(side)) == len(edges) for side in zip(*edges, strict=True)):
+        return sorted(edges)
+    import numpy as np
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import maximum_bipartite_matching
+
+    rows, columns = np.array(list(edges), np.int32).T
+    partners = maximum_bipartite_matching(csr_array((np.ones(len(rows), bool), (rows, columns))), perm_type="column")
+    return [(row, column) for row, column in enumerate(partners.tolist()) if column >= 0]
+
+
+def without(gold: Sequence[T], predicted: Sequence[T], pairs: Sequence[tuple[T, T]]) -> tuple[Sequence[T], Sequence[T]]:
+    """What is left of each side."""
+    if not pairs:
+        return gold, predicted
+    used_gold, used_predicted = map(set, zip(*pairs, strict=True))
+    return [g for g in gold if g not in used_gold], [p for p in predicted if p not in used_predicted]
+
+
+def errors_among(gold: Sequence[M], predicted: Sequence[M]) -> list[tuple[str, M | None, M | None]]:
+    """The kind of error of each mention that is not right, in the order of the text. The nearest misses pair first."""
+    found: list[tuple[str, M | None, M | None]] = []
+    steps = (
+        ("wrong type", same_place),
+        ("wrong boundary", overlapping_by_type),
+        ("wrong type and boundary", overlapping),
+    )
+    for kind, pair_up in steps:
+        pairs = pair_up(gold, predicted)
+        found += [(kind, *pair) for pair in pairs]
+        gold, predicted = without(gold, predicted, pairs)
+    found += [("missed", mention, None) for mention in gold]
+    found += [("spurious", None, mention) for mention in predicted]
+    return sorted(found, key=lambda error: extent(error[1], error[2]))
+
+
+def extent(*mentions: M | None) -> Position:
+    return min(mention[0] for mention in mentions if mention), max(mention[1] for mention in mentions if mention)

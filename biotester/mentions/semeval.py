@@ -1,0 +1,35 @@
+"""SemEval-2013's four scores, which tell errors of type from errors of boundary."""
+
+from collections.abc import Mapping
+
+from biotester.core.counts import Count, Scores, precision_recall_f1
+from biotester.core.options import option
+from biotester.core.table import Rows, text_table
+
+
+def match_option() -> bool:
+    return option(False, help="Add SemEval-2013's exact, partial and type scores.", affects="extras")
+
+
+def match_scores(every: Mapping[str, Count], shared: Mapping[str, Count]) -> Scores:
+    """`shared` counts the pairs with the `same_span`, those that `overlap` among the rest, and the pairs that
+    `typed_overlap` adds to the correct ones."""
+    credit = {
+        "strict": every["correct"],
+        "exact": shared["same_span"],
+        "partial": shared["same_span"] + shared["overlap"] / 2,
+        "type": every["correct"] + shared["typed_overlap"],
+    }
+    return {name: precision_recall_f1({**every, "correct": count}) for name, count in credit.items()}
+
+
+def with_rows_of(rows: Rows, scores: Scores, group: str) -> Rows:
+    """A table with a group of further scores above its last row."""
+    more = ([f"{group}.{name}", *(row[key] for key in rows[0][1:])] for name, row in scores.get(group, {}).items())
+    return [*rows[:-1], *more, rows[-1]]
+
+
+def table_of(scores: Scores, group: str) -> str:
+    """Such a group as text that follows a report."""
+    rows = [[name, row["precision"], row["recall"], row["f1"]] for name, row in scores.get(group, {}).items()]
+    return "\n" + text_table([[group, "precision", "recall", "f1"], *rows]) if rows else ""

@@ -1,0 +1,1 @@
+"""Spans by their offsets: nested mentions, concepts, relations and generated entities."""

@@ -1,0 +1,181 @@
+"""The items of a document at each level, and which of them are right."""
+
+from collections.abc import Callable, Hashable, Sequence
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+from biotester.core.errors import InputError
+from biotester.mentions import matching
+from biotester.mentions.matching import fragments_of, type_of
+from biotester.spans.annotated import Mention, concept_ids
+from biotester.spans.notes import Notes
+from biotester.spans.settling import Settled
+
+#: A mention, (a concept id, "", a type) or (a head, a tail, a type). So the type is always third.
+Item = tuple[Any, ...]
+#: A mention or a concept id.
+End = Mention | str
+#: What a type is called, or None if it is left out.
+Retype = Callable[[str], str | None]
+
+
+class Outcome(NamedTuple):
+    """Both sides' items, and those of each that have no partner."""
+
+    gold: set[Item]
+    predicted: set[Item]
+    missed: set[Item]
+    wrong: set[Item]
+
+    @property
+    def found(self) -> set[Item]:
+        return self.gold - self.missed
+
+    @property
+    def correct(self) -> int:
+        return len(self.gold) - len(self.missed)
+
+
+def retyped(mention: Mention, kind: str) -> Mention:
+    return (*mention[:2], kind, *mention[3:])
+
+
+def mentions(side: Settled, retype: Retype | None) -> Sequence[Item]:
+    if retype is None:
+        return side.spans
+    return [retyped(mention, kind) for mention in side.spans if (kind := retype(mention[2])) is not None]
+
+
+def concepts(side: Settled, retype: Retype) -> set[Item]:
+    written = {(ids, retype(mention[2])) for ids, mention in zip(side.document.concepts, side.spans, strict=False)}
+    return {(name, "", kind) for ids, kind in written if kind is not None for name in concept_ids(ids)}
+
+
+def relates_concepts(side: Settled) -> bool:
+    return side.document.relates_concepts or any(isinstance(link.head, str) for link in side.document.relations)
+
+
+def relations(side: Settled, retype: Retype, rename: Callable[[str], str], by_concepts: bool) -> list[Item]:
+    """`rename` is for the types of the ends, which are never left out."""
+    document = side.document
+    if document.relation_fault:
+        raise InputError(f"{document.place}: {document.relation_fault}")
+
+    def ends(end: int | str) -> Sequence[End]:
+        if isinstance(end, str):
+            return concept_ids(end) or [end]
+        ids = concept_ids(document.concepts[end]) if by_concepts and document.concepts else []
+        return ids or [retyped(side.spans[end], rename(side.spans[end][2]))]
+
+    kept = ((link, kind) for link in document.relations if (kind := retype(link.type)) is not None)
+    return [(head, tail, kind) for link, kind in kept for head in ends(link.head) for tail in ends(link.tail)]
+
+
+def distinct(items: Sequence[Item] | set[Item], side: Settled, name: str, notes: Notes) -> set[Item]:
+    found = set(items)
+    if len(found) < len(items):
+        notes.add(name, "repeated", side.document.place, len(items) - len(found))
+    return found
+
+
+def exactly(gold: set[Item], predicted: set[Item]) -> Outcome:
+    return Outcome(gold, predicted, gold - predicted, predicted - gold)
+
+
+def wrong_ones(outcome: Outcome) -> tuple[list[Any], list[Any]]:
+    """Sorted, so that which of two rivals pairs up is the same in every run."""
+    gold, predicted = outcome.missed, outcome.wrong
+    try:
+        return sorted(gold), sorted(predicted)
+    except TypeError:  # relations with ends of both kinds
+        return sorted(gold, key=repr), sorted(predicted, key=repr)
+
+
+def _paired(gold: set[Item], predicted: set[Item], pairs: Sequence[tuple[Item, Item]]) -> Outcome:
+    return Outcome(gold, predicted, gold - {pair[0] for pair in pairs}, predicted - {pair[1] for pair in pairs})
+
+
+def by_text(gold: set[Item], predicted: set[Item], sides: Sequence[Settled], *, are_relations: bool) -> Outcome:
+    """As multisets. Items in the same place pair first, so that errors stand where they were made."""
+    keys = [_text_key(side, are_relations) for side in sides]
+    pairs = [(item, item) for item in gold & predicted if keys[0](item) == keys[1](item)]
+    left = wrong_ones(_paired(gold, predicted, pairs))
+    ours, theirs = ([(key(item), item) for item in items] for key, items in zip(keys, left, strict=True))
+    pairs += [(first[1], second[1]) for first, second in matching.equal_by(ours, theirs, itemgetter(0))]
+    return _paired(gold, predicted, pairs)
+
+
+def _text_key(side: Settled, are_relations: bool) -> Callable[[Item], Hashable]:
+    document = side.document
+    quoted = (
+        {} if side.text is not None else dict(zip(map(matching.place_of, side.spans), document.quotes, strict=False))
+    )
+
+    def key(end: Any) -> Hashable:
+        if isinstance(end, str):
+            return end
+        string = side.covered(end) or quoted.get(matching.place_of(end))
+        if string is None and end[0] >= 0:
+            raise InputError(f"{document.place}: --boundaries text needs the text, which neither side has.")
+        return string, end[2]
+
+    return (lambda item: (key(item[0]), key(item[1]), item[2])) if are_relations else key
+
+
+def _typed_overlaps(outcome: Outcome, left: tuple[list[Any], list[Any]]) -> tuple[list[tuple[Item, Item]], set[Item]]:
+    """The pairs that make the equal mentions a largest matching by overlap, and the equal ones that they replace."""
+    pairs, replaced, equal = list[tuple[Item, Item]](), set[Item](), None
+    for ours, theirs in matching.grouped(*left, type_of):
+        near = matching.overlapping(ours, theirs)
+        if len(near) < min(len(ours), len(theirs)):  # then breaking up an equal pair may make two
+            equal = matching.by_key(outcome.found, type_of) if equal is None else equal
+            own = equal.get(ours[0][2], [])
+            whole = matching.overlapping(sorted(ours + own), sorted(theirs + own)) if own else near
+            if len(whole) > len(near) + len(own):
+                near = whole
+                replaced.update(own)
+        pairs += near
+    return pairs, replaced
+
+
+def by_overlap(gold: set[Item], predicted: set[Item]) -> Outcome:
+    exact = exactly(gold, predicted)
+    pairs, replaced = _typed_overlaps(exact, wrong_ones(exact))
+    return _paired(gold, predicted, pairs + [(item, item) for item in exact.found - replaced])
+
+
+def relations_by_overlap(gold: set[Item], predicted: set[Item]) -> Outcome:
+    """Both ends must overlap, and agree in type. An end that is a concept must be equal."""
+
+    def kinds(item: Item) -> Hashable:
+        return item[2], *((end,) if isinstance(end, str) else end[2] for end in item[:2])
+
+    def located(end: End) -> Mention:
+        return (0, 1, "") if isinstance(end, str) else end
+
+    def meet(ours: End, theirs: End) -> bool:
+        return any(a < d and c < b for a, b in fragments_of(located(ours)) for c, d in fragments_of(located(theirs)))
+
+    pairs = []
+    for ours, theirs in matching.grouped(sorted(gold, key=repr), sorted(predicted, key=repr), kinds):
+        # Many relations may share one end, so they are searched by the other.
+        searched = int(len({item[1] for item in ours}) > len({item[0] for item in ours}))
+        near = matching.overlaps(
+            [located(item[searched]) for item in ours], [located(item[searched]) for item in theirs]
+        )
+        edges = {(g, p) for g, p in near if meet(ours[g][1 - searched], theirs[p][1 - searched])}
+        pairs += [(ours[g], theirs[p]) for g, p in matching.largest_matching(edges)]
+    return _paired(gold, predicted, pairs)
+
+
+def semeval_counts(outcome: Outcome) -> dict[str, int]:
+    """For an outcome of exact boundaries."""
+    if not outcome.missed or not outcome.wrong:
+        return {"same_span": outcome.correct}
+    left = wrong_ones(outcome)
+    mistyped, (pairs, replaced) = matching.same_place(*left), _typed_overlaps(outcome, left)
+    return {
+        "same_span": outcome.correct + len(mistyped),
+        "overlap": len(matching.overlapping(*matching.without(*left, mistyped))),
+        "typed_overlap": len(pairs) - len(replaced),
+    }

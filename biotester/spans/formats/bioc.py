@@ -1,0 +1,189 @@
+"""BioC. Its XML is turned into the objects of its JSON, so that both are read by the same rules."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from biotester.core.counts import Json
+from biotester.core.errors import InputError, show
+from biotester.files.encodings import encoding_of
+from biotester.files.text import read_chunks
+from biotester.spans.annotated import Annotated, Link, Mention, mention_of
+from biotester.spans.formats.source import Source
+from biotester.spans.offsets import covered, length_in
+
+#: So far a passage may start after the end of the one before.
+MAX_GAP = 1_000_000
+_VOCABULARIES = ("mesh", "omim", "chebi", "umls", "doid", "go", "hp")
+#: The infons that name a relation's concepts: in CDR, in BioRED and in PubTator 3.
+_ENDS = ("chemical", "disease"), ("entity1", "entity2"), ("role1", "role2")
+_LISTS = {"passage", "sentence", "annotation", "relation", "location", "node"}
+
+
+def read_xml(source: Source) -> Iterator[Annotated]:
+    from lxml import etree
+
+    # Without huge_tree, libxml2 limits nesting to 256 levels, and what entities expand to.
+    parser = etree.XMLPullParser(
+        tag="document",
+        resolve_entities="internal",
+        no_network=True,
+        remove_comments=True,
+        remove_pis=True,
+        encoding="utf-8" if encoding_of(source.path, source.encoding) else None,
+    )
+    try:
+        for number, chunk in enumerate(read_chunks(source.path, source.encoding)):
+            parser.feed(chunk if number else chunk.lstrip())
+            for _, element in parser.read_events():
+                yield document_of(_as_object(element), source.name, f"line {element.sourceline}", source.offsets)
+                element.clear()
+        root = parser.close()
+    except etree.XMLSyntaxError as error:
+        detail = re.sub(r",? (use|try|see) (XML_PARSE_HUGE|xmlCtxt\w+)( option)?\.?\s*", "", error.msg)
+        raise InputError(f"{source.name}: not valid XML: {detail}.") from error
+    if root.tag not in ("collection", "document"):
+        raise InputError(f"{source.name}: its root is <{root.tag}>, so it is no BioC, whose root is <collection>.")
+
+
+def _as_object(element: Any) -> dict[str, Json]:
+    found = {**element.attrib, "infons": {}, "line": element.sourceline}
+    for child in element:
+        if child.tag == "infon":
+            found["infons"][child.get("key", "")] = child.text or ""
+        elif child.tag in _LISTS:
+            found.setdefault(f"{child.tag}s", []).append(_as_object(child))
+        elif child.tag in ("id", "offset", "text"):
+            found[child.tag] = child.text or ""
+    return found
+
+
+def document_of(record: Mapping[str, Json], name: str, where: str, unit: str | None) -> Annotated:
+    key = str(record.get("id") or "").strip()
+    document = Annotated(key or None, None, [], source=name, where=where, notes=[])
+    try:
+        passages = list(record.get("passages") or ())
+        parts = [record, *passages, *(sentence for passage in passages for sentence in passage.get("sentences") or ())]
+        notes: list[str] = []
+        indices = _read_annotations(document, [each for part in parts for each in part.get("annotations") or ()], notes)
+        _read_relations(document, [each for part in parts for each in part.get("relations") or ()], indices, notes)
+        document.text, document.notes = _text(document, passages, unit, notes), notes
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
+        raise InputError(
+            f"{document.place}: a part of this BioC document is missing or misshapen ({error!r})."
+        ) from error
+    return document
+
+
+def _infons(part: Mapping[str, Json]) -> dict[str, Json]:
+    return {key.lower(): value for key, value in (part.get("infons") or {}).items() if value is not None}
+
+
+def _place(document: Annotated, part: Mapping[str, Json], noun: str) -> str:
+    return f"{document.source}, line {part['line']}" if "line" in part else f"{document.place}, {noun} {part.get('id')}"
+
+
+def _mention(annotation: Mapping[str, Json], kind: str) -> Mention:
+    starts = [(int(location["offset"]), int(location["length"])) for location in annotation["locations"]]
+    return mention_of([(start, start + length) for start, length in starts], kind)
+
+
+def _read_annotations(document: Annotated, annotations: list[Json], notes: list[str]) -> dict[str, int | None]:
+    """Returns by id the index of each one's span, or None if it has none."""
+    indices: dict[str, int | None] = {}
+    quotes, concepts, lines = [], [], []
+    for annotation in annotations:
+        infons, key = _infons(annotation), str(annotation.get("id"))
+        indices[key] = None
+        if infons.get("compositerole") == "IndividualMention":
+            notes.append("individual mention")
+        elif not annotation.get("locations"):
+            notes.append("no location")
+        elif not (kind := str(infons.get("type", "")).strip()):
+            raise InputError(f"{_place(document, annotation, 'annotation')}: the annotation has no infon `type`.")
+        else:
+            indices[key] = len(document.spans)
+            document.spans.append(_mention(annotation, kind))
+            # How the text of several locations is written is left open.
+            quotes.append(
+                str(annotation["text"]) if annotation.get("text") and len(annotation["locations"]) == 1 else None
+            )
+            concepts.append(_concepts(infons))
+            lines += [annotation["line"]] if "line" in annotation else []
+    document.quotes, document.concepts, document.lines = quotes, concepts, lines
+    return indices
+
+
+def _concepts(infons: Mapping[str, Json]) -> str:
+    if "identifier" in infons:
+        return str(infons["identifier"])
+    named = ((name, part.strip()) for name in _VOCABULARIES for part in str(infons.get(name, "")).split("|"))
+    return "|".join(part if ":" in part else f"{name.upper()}:{part}" for name, part in named if part not in ("", "-1"))
+
+
+def _read_relations(
+    document: Annotated, relations: list[Json], indices: dict[str, int | None], notes: list[str]
+) -> None:
+    links, others = [], {str(relation.get("id")) for relation in relations}
+    for relation in relations:
+        infons, nodes = _infons(relation), [str(node.get("refid")) for node in relation.get("nodes") or ()]
+        kind = str(infons.get("relation") or infons.get("type") or "").strip()
+        ends: list[Json] = next(
+            ([_concept(infons[role]) for role in pair] for pair in _ENDS if {*pair} <= infons.keys()), []
+        )
+        if len(nodes) == 2 or not ends:
+            if missing := [node for node in nodes if node not in indices and node not in others]:
+                place = _place(document, relation, "relation")
+                raise InputError(f"{place}: the relation refers to {show(missing[0])}, which the document lacks.")
+            ends = [indices.get(node) for node in nodes]
+        if len(ends) != 2 or None in ends:
+            notes.append("other relation")
+        elif not kind:
+            document.relation_fault = f"the relation {relation.get('id')} has no infon `relation` or `type`."
+        else:
+            links.append(Link(kind, *ends))
+    document.relations = links
+
+
+def _concept(end: Json) -> str:
+    """PubTator 3 writes an object, or `Chemical|MESH:D1`."""
+    if isinstance(end, Mapping):
+        return str(end["identifier"])
+    return re.sub(r"^[A-Z][a-z]+(?:[A-Z][a-z]+)?\|", "", str(end))
+
+
+def _text(document: Annotated, passages: list[Json], unit: str | None, notes: list[str]) -> str | None:
+    """Each passage at its offset, with spaces between. None if the text was left out."""
+    parts = [
+        part
+        for passage in passages
+        for part in ([passage] if passage.get("text") else passage.get("sentences") or [passage])
+    ]
+    if not any(part.get("text") for part in parts) or any(
+        part.get("annotations") and not part.get("text") for part in parts
+    ):
+        return None
+    pieces, end = list[str](), 0
+    for part in sorted((part for part in parts if part.get("text")), key=lambda part: int(part.get("offset") or 0)):
+        start, following = int(part.get("offset") or 0), end + bool(pieces)
+        if start != following and not _fits(part, start) and _fits(part, following):
+            start = following
+            notes.append("passage offset")
+        if start - end > MAX_GAP:
+            raise InputError(
+                f"{_place(document, part, 'passage')}: it starts more than {MAX_GAP:,} after the one before."
+            )
+        pieces += [" " * (start - end), part["text"]]
+        end = max(start, end) + length_in(unit, part["text"])
+    return "".join(pieces)
+
+
+def _fits(passage: Mapping[str, Json], start: int) -> bool:
+    """Whether its annotations would cover what they quote if it started there."""
+    quoted = [
+        each for each in passage.get("annotations") or () if each.get("text") and len(each.get("locations") or ()) == 1
+    ]
+    spans = ((_mention(each, ""), each["text"]) for each in quoted)
+    return all(
+        m[0] >= start and covered((m[0] - start, m[1] - start, ""), passage["text"]) == quote for m, quote in spans
+    )

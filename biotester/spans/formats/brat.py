@@ -1,0 +1,162 @@
+"""brat's standoff format: an .ann file of annotations beside a .txt file."""
+
+import codecs
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from biotester.core.errors import InputError, show
+from biotester.core.paths import Encoding, StrPath
+from biotester.files.text import ARCHIVE_SUFFIXES, read_text
+from biotester.spans.annotated import Annotated, Link, Mention, mention_of
+from biotester.spans.formats.source import Source
+from biotester.spans.offsets import covered
+
+_UNSCORED = {"E": "event", "A": "attribute", "M": "attribute", "#": "comment", "*": "equivalence"}
+_PLAIN_SPAN = re.compile(r"^(T\d+)\t(\S+) (\d{1,18}) (\d{1,18})\t([^\r\n]+)\r?$", re.M)
+_SPAN = re.compile(r"(\S.*?) +(\d{1,18} +\d{1,18}(?: *; *\d{1,18} +\d{1,18})*) *")
+#: A line whose tabs an editor has turned into spaces.
+_SPACED = re.compile(r"(\S+) +(\S+ \d+ \d+(?:;\d+ \d+)*(?= |$)|.*) ?(.*)")
+_WANTED = {
+    "T": "T1, a tab, `Type 0 5`, a tab and the text",
+    "R": "R1, a tab and `Type Arg1:T1 Arg2:T2`",
+    "N": "N1, a tab and `Reference T1 MESH:D1`",
+}
+
+
+def files_in(folder: StrPath) -> dict[str, str]:
+    """The paths of its .ann files, by their names below it."""
+    found = {}
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        real = os.path.realpath(parent)
+        # A link may lead back up.
+        is_loop = any(os.path.realpath(above) == real for above in Path(parent).parents)
+        folders[:] = [] if is_loop else [name for name in folders if not name.startswith((".", "__MACOSX"))]
+        below = Path(os.path.relpath(parent, folder)).as_posix()
+        for name in () if is_loop else names:
+            if name.lower().endswith(".ann") and not name.startswith("."):
+                found[name[:-4] if below == "." else f"{below}/{name[:-4]}"] = os.path.join(parent, name)
+    return dict(sorted(found.items()))
+
+
+def has_namesakes(files: dict[str, str]) -> bool:
+    return len({name.rpartition("/")[2] for name in files}) < len(files)
+
+
+def read(source: Source) -> Iterator[Annotated]:
+    if not os.path.isdir(source.path):
+        file = Path(source.path)
+        plain = file.with_suffix("") if file.suffix.lower() in ARCHIVE_SUFFIXES else file
+        yield _document(plain.stem, os.fspath(source.path), str(plain.with_suffix("")), source.encoding)
+        return
+    files = files_in(source.path)
+    if not files:
+        raise InputError(f"{source.name} is a folder without .ann files. Name a folder of brat files, or one file.")
+    in_full = source.full_names or has_namesakes(files)
+    for name, path in files.items():
+        yield _document(name if in_full else name.rpartition("/")[2], path, path[:-4], source.encoding)
+
+
+def _document(name: str, path: str, stem: str, encoding: Encoding) -> Annotated:
+    content = read_text(path, encoding)
+    document = _plain_document(content) or _any_document(content, path)
+    document.id, document.source = name, path
+    document.text = _text(stem, document, encoding)
+    return document
+
+
+def _plain_document(content: str) -> Annotated | None:
+    """Many files hold only spans without gaps, which can be taken all at once."""
+    rows = _PLAIN_SPAN.findall(content)
+    if not rows or len(rows) != content.count("\n") + (content[-1] != "\n"):
+        return None
+    keys, types, starts, ends, quotes = zip(*rows, strict=True)
+    spans: list[Mention] = list(zip(map(int, starts), map(int, ends), types, strict=True))
+    return (
+        Annotated(None, None, spans, list(quotes), lines=range(1, len(rows) + 1)) if len({*keys}) == len(keys) else None
+    )
+
+
+def _any_document(content: str, path: str) -> Annotated:
+    spans: list[Mention] = []
+    quotes, lines, notes = list[str | None](), list[int](), list[str]()
+    #: By id, the index of each span; and None for any other annotation.
+    indices: dict[str, int | None] = {}
+    references: list[tuple[int, str, str, str]] = []
+    for number, line in enumerate(content.split("\n" if "\n" in content else "\r"), 1):
+        if not (line := line.strip("\r").lstrip()):
+            continue
+        cells = line.split("\t", 2)
+        if len(cells) == 1 and (spaced := _SPACED.fullmatch(line)):
+            cells = [cell for cell in spaced.groups() if cell]
+        key, kind = cells[0], line[0]
+        if len(cells) < 2 or not (key[1:2].isdecimal() or kind in "#*" or "\t" in line):
+            raise _broken(path, number, line)
+        if kind == "T":
+            if key in indices:
+                raise InputError(f"{path}, line {number}: {key} is the id of an earlier line too.")
+            if (mention := _mention(cells[1])) is None:
+                raise _broken(path, number, line)
+            indices[key] = len(spans)
+            spans.append(mention)
+            quotes.append(cells[2] if len(cells) > 2 and cells[2] else None)
+            lines.append(number)
+            continue
+        indices[key] = None
+        if kind in "RN":
+            references.append((number, kind, cells[1], line))
+        else:
+            notes.append(_UNSCORED.get(kind, "other annotation"))
+    document = Annotated(None, None, spans, quotes, lines=lines, source=path, notes=notes)
+    if references:
+        _resolve(document, references, indices, notes)
+    return document
+
+
+def _mention(cell: str) -> Mention | None:
+    if not (found := _SPAN.fullmatch(cell)):
+        return None
+    numbers = list(map(int, found[2].replace(";", " ").split()))
+    return mention_of(list(zip(numbers[::2], numbers[1::2], strict=True)), found[1])
+
+
+def _broken(path: str, number: int, line: str) -> InputError:
+    wanted = _WANTED.get(line[0], "an id, a tab and an annotation")
+    return InputError(f"{path}, line {number}: {show(line)} is no brat annotation. Wanted are {wanted}.")
+
+
+def _text(stem: str, document: Annotated, encoding: Encoding) -> str | None:
+    path = next((stem + suffix for suffix in (".txt", ".TXT") if os.path.exists(stem + suffix)), None)
+    if path is None:
+        return None
+    text = read_text(path, encoding)
+    quote = document.quotes[0] if document.quotes else None
+    if quote and covered(document.spans[0], text) != quote == covered(document.spans[0], "\ufeff" + text):
+        with open(path, "rb") as file:  # brat counts a byte-order mark as a character
+            return "\ufeff" + text if file.read(3) == codecs.BOM_UTF8 else text
+    return text
+
+
+def _resolve(
+    document: Annotated, references: list[tuple[int, str, str, str]], indices: dict[str, int | None], notes: list[str]
+) -> None:
+    relations, concepts = [], [""] * len(document.spans)
+    for number, kind, cell, line in references:
+        name, *arguments = cell.split() or [""]
+        is_sound = len(arguments) >= 2 and (kind == "N" or all(":" in argument for argument in arguments))
+        if not is_sound:
+            raise _broken(document.source, number, line)
+        if kind == "R" and [argument[:5].lower() for argument in arguments] == ["arg2:", "arg1:"]:
+            arguments.reverse()
+        keys = arguments[:1] if kind == "N" else [argument.rpartition(":")[2] for argument in arguments]
+        if missing := [key for key in keys if key not in indices]:
+            raise InputError(f"{document.source}, line {number}: it refers to {missing[0]}, which the file lacks.")
+        ends = [index for key in keys if (index := indices[key]) is not None]
+        if kind == "N" and ends:
+            concepts[ends[0]] += "|" + " ".join(arguments[1:])
+        elif kind == "R" and len(ends) == len(keys) == 2:
+            relations.append(Link(name, *ends))
+        else:
+            notes.append("other relation" if kind == "R" else "other annotation")
+    document.relations, document.concepts = relations, concepts

@@ -1,0 +1,257 @@
+"""Lists of entities and of relations, as JSON and Python write them."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+from numbers import Real
+from operator import itemgetter, lt
+from typing import NamedTuple
+
+from biotester.core.counts import Json
+from biotester.core.errors import InputError, show
+from biotester.spans.annotated import NOWHERE, Annotated, Link, Mention, mention_of
+
+_OFFSETS = (
+    *(("start", "end"), ("start_offset", "end_offset"), ("start_char", "end_char"), ("begin", "end")),
+    *(("startOffset", "endOffset"), ("start_index", "end_index"), ("start_idx", "end_idx"), ("start_pos", "end_pos")),
+)
+_TYPES = "label", "type", "entity_group", "entity_type", "labels", "tag", "category", "entity"
+_QUOTES = "text", "mention", "surface"
+#: These may be a normalised form, so they are used only where there are no offsets.
+_STRINGS = "entity", "word", "name", "value", "span"
+_CONCEPTS = "concepts", "concept", "kb_id", "identifier"
+_ENDS = (
+    *(("head_span", "child_span"), ("head", "tail"), ("head", "child"), ("from_id", "to_id")),
+    *(("arg1", "arg2"), ("source", "target"), ("subject", "object")),
+)
+_RELATION_TYPES = "type", "label", "relation", "relation_type", "predicate"
+
+
+class _Keys(NamedTuple):
+    """Those of one entity that hold each part, where it has them."""
+
+    offsets: tuple[str, str] | None
+    fragments: str | None
+    type: str | None
+    quote: str | None
+    concepts: str | None
+
+
+class Entity(NamedTuple):
+    mention: Mention
+    quote: str | None = None
+    concepts: str = ""
+
+
+def _first(names: Iterable[str], keys: Sequence[object]) -> str | None:
+    return next((name for name in names if name in keys), None)
+
+
+@lru_cache(maxsize=256)
+def _roles(keys: tuple[object, ...]) -> _Keys:
+    offsets, fragments = (
+        next((pair for pair in _OFFSETS if {*pair} <= {*keys}), None),
+        _first(["fragments", "offsets"], keys),
+    )
+    kind, quote = _first(_TYPES, keys), _first(_QUOTES, keys)
+    if not (offsets or fragments or quote):
+        quote = _first((name for name in _STRINGS if name != kind), keys)
+    return _Keys(offsets, fragments, kind, quote, _first(_CONCEPTS, keys))
+
+
+def is_entity(value: Json) -> bool:
+    """As against a document, or a list of entities."""
+    if isinstance(value, Mapping):
+        roles = _roles(tuple(value))
+        has_type = roles.type is not None and isinstance(value[roles.type], str)
+        return bool(roles.offsets or roles.fragments) or (has_type and roles.quote is not None)
+    if isinstance(value, list | tuple):
+        return len(value) >= 2 and all(member is None or isinstance(member, str | Real) for member in value[:3])
+    return hasattr(value, "start_char")
+
+
+def read_entities(document: Annotated, items: Sequence[Json]) -> None:
+    """Errors do not say which document it is."""
+    if not items or _read_plain(document, items):
+        return
+    entities = []
+    for number, item in enumerate(items, 1):
+        try:
+            entities.append(entity_of(item))
+        except InputError as error:
+            raise InputError(f"span {number}, {show(item, 120)}, {error}") from None
+    set_entities(document, entities)
+
+
+def set_entities(document: Annotated, entities: Sequence[Entity]) -> None:
+    document.spans = [entity.mention for entity in entities]
+    document.has_strings = any(mention[0] < 0 for mention in document.spans)
+    if any(entity.quote is not None for entity in entities):
+        document.quotes = [entity.quote for entity in entities]
+    if any(entity.concepts for entity in entities):
+        document.concepts = [entity.concepts for entity in entities]
+
+
+def _read_plain(document: Annotated, items: Sequence[Json]) -> bool:
+    """Most lists hold like entities with offsets and a type, which can be taken all at once."""
+    first, quotes = items[0], None
+    try:
+        if type(first) is dict:
+            roles = _roles(keys := tuple(first))
+            if not roles.offsets or roles.type in (None, "entity") or roles.fragments or roles.concepts:
+                return False
+            spans = list(map(itemgetter(*roles.offsets, roles.type), items))
+            if not (sum(map(len, items)) == 3 * len(items) or set(map(tuple, items)) == {keys}):
+                return False
+            if roles.quote:
+                "".join(quotes := list(map(itemgetter(roles.quote), items)))
+        elif set(map(type, items)) <= {list, tuple}:
+            spans = list(map(tuple, items))
+        else:
+            return False
+        starts, ends, types = zip(*spans, strict=True)
+        if type(sum(starts) + sum(ends)) is not int or not all(types) or min(starts) < 0:
+            return False
+        "".join(types)
+    except (LookupError, TypeError, ValueError):
+        return False
+    document.spans, document.quotes = spans, quotes or ()
+    if document.text is not None and not quotes:
+        document.is_checked = max(ends) <= len(document.text) and all(map(lt, starts, ends))
+    return True
+
+
+def entity_of(item: Json) -> Entity:
+    """An error is the rest of a sentence about it."""
+    if hasattr(item, "start_char"):  # spaCy's, whose `start` counts tokens
+        return Entity((item.start_char, item.end_char, _type(item.label_)), None, item.kb_id_)
+    if hasattr(item, "_asdict") and _roles(tuple(item._fields)).type:
+        item = item._asdict()
+    if isinstance(item, Mapping):
+        return _from_mapping(item)
+    if hasattr(item, "tolist"):
+        item = item.tolist()
+    if isinstance(item, list | tuple):
+        return _from_sequence(item)
+    # An object of the user's own, or of Java's, with public fields.
+    names = (*(name for pair in _OFFSETS for name in pair), "fragments", *_TYPES, *_QUOTES, *_CONCEPTS)
+    found = {name: getattr(item, name) for name in names if not callable(getattr(item, name, str))}
+    if isinstance(item, str) or not found:
+        raise InputError("is no entity. Wanted are a start, an end and a type; or a text and a type.")
+    return _from_mapping({name: str(value) if name in (*_TYPES, *_QUOTES) else value for name, value in found.items()})
+
+
+def _from_sequence(item: Sequence[Json]) -> Entity:
+    are_strings = [isinstance(member, str) for member in item]
+    if are_strings == [True, True]:
+        return Entity((*NOWHERE, _type(item[1])), item[0])
+    if are_strings == [True, False, False]:  # seqeval's order
+        return Entity((_offset(item[1]), _offset(item[2]), _type(item[0])))
+    if are_strings == [True, False, False, True]:  # as spaCy's examples print them
+        return Entity((_offset(item[1]), _offset(item[2]), _type(item[3])), item[0])
+    if len(item) == 3 or (len(item) == 4 and not are_strings[3]):  # the fourth is then a score
+        return Entity((_offset(item[0]), _offset(item[1]), _type(item[2])))
+    raise InputError("is not a start, an end and a type. For more than those, use an object with keys.")
+
+
+def _from_mapping(item: Mapping[str, Json]) -> Entity:
+    roles = _roles(tuple(key for key, value in item.items() if value is not None and not _is_empty(value)))
+    if roles.type is None:
+        raise InputError("has no type, under `label`, `type` or `entity_group`.")
+    kind = _type(item[roles.type])
+    if roles.type == "entity" and ("index" in item or kind.startswith(("B-", "I-"))):
+        raise InputError("is one token's tag. Run the pipeline with aggregation_strategy='simple', to get entities.")
+    quote = item[roles.quote] if roles.quote else None
+    if isinstance(quote, list | tuple):
+        quote = " ".join(map(str, quote))
+    ids = item[roles.concepts] if roles.concepts else ""
+    concepts = "|".join(map(str, ids)) if isinstance(ids, list | tuple | set) else str(ids)
+    if roles.fragments:
+        mention = mention_of(_fragments(item[roles.fragments]), kind)
+    elif roles.offsets:
+        mention = _offset(item[roles.offsets[0]]), _offset(item[roles.offsets[1]]), kind
+    elif quote is None or any(item.get(name) is not None for pair in _OFFSETS for name in pair):
+        raise InputError("needs a `start` and an `end`, or else a `text` alone.")
+    else:
+        mention = (*NOWHERE, kind)
+    return Entity(mention, None if quote is None else str(quote), concepts)
+
+
+def _is_empty(value: Json) -> bool:
+    return isinstance(value, list | tuple) and not value
+
+
+def _fragments(given: Json) -> list[tuple[int, int]]:
+    try:
+        pairs = [given] if isinstance(given[0], Real) else given
+        return [(_offset(start), _offset(end)) for start, end in pairs]
+    except (LookupError, TypeError, ValueError):
+        raise InputError("has fragments that are not like [[0, 4], [9, 13]].") from None
+
+
+def _offset(value: Json) -> int:
+    try:
+        if not isinstance(value, bool) and int(value) == float(value) >= 0:
+            return int(value)
+    except (TypeError, ValueError, OverflowError):
+        pass
+    raise InputError(f"has the offset {show(value)}, where a whole number from 0 is wanted.")
+
+
+def _type(value: Json) -> str:
+    if isinstance(value, list | tuple) and len(value) == 1:
+        value = value[0]
+    if not isinstance(value, str) or not value:
+        raise InputError(f"has the type {show(value)}, where one name is wanted.")
+    return str(value)
+
+
+def read_relations(document: Annotated, relations: Json, items: Sequence[Json]) -> None:
+    """An end is a span's `id` or else its index, a span itself, a generated string, or `{"concept": id}`."""
+    ids = {
+        str(item["id"]): i for i, item in enumerate(items) if isinstance(item, Mapping) and item.get("id") is not None
+    }
+    by_entity = {_identity(document, index): index for index in reversed(range(len(document.spans)))}
+    by_string = {key[0]: index for key, index in by_entity.items() if isinstance(key[0], str)}
+
+    def end_of(end: Json, number: int) -> int | str:
+        found: int | str | None
+        if isinstance(end, Mapping) and end.keys() == {"concept"}:
+            return str(end["concept"])
+        if isinstance(end, str | Real):
+            by_index = isinstance(end, int) and not ids and 0 <= end < len(document.spans)
+            found = int(str(end)) if by_index else ids.get(str(end), by_string.get(str(end)))
+        else:
+            mention, quote, _ = entity_of(end)
+            found = by_entity.get(mention if mention[0] >= 0 else (quote, mention[2]))
+        if found is None:
+            raise LookupError(f"relation {number} refers to {show(end)}, which is none of its spans.")
+        return found
+
+    try:
+        parts = [_parts(relation) for relation in relations]
+        document.relations = [
+            Link(kind, end_of(head, n), end_of(tail, n)) for n, (kind, head, tail) in enumerate(parts, 1)
+        ]
+    except LookupError as error:
+        raise InputError(error.args[0]) from None
+    except (InputError, TypeError):
+        document.relation_fault = (
+            f"its relations, {show(relations, 120)}, cannot be read. Each needs a `type`, a `head` and a `tail`."
+        )
+
+
+def _identity(document: Annotated, index: int) -> tuple[object, ...]:
+    mention = document.spans[index]
+    return mention if mention[0] >= 0 else (document.quotes[index], mention[2])
+
+
+def _parts(relation: Json) -> tuple[str, Json, Json]:
+    if not isinstance(relation, Mapping):
+        raise TypeError
+    ends, kind = (
+        next((pair for pair in _ENDS if {*pair} <= relation.keys()), None),
+        _first(_RELATION_TYPES, [*relation]),
+    )
+    if ends is None or kind is None:
+        raise TypeError
+    return _type(relation[kind]), relation[ends[0]], relation[ends[1]]

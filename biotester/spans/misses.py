@@ -1,0 +1,102 @@
+"""The errors of a document, each in its text."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+
+from biotester.core.misses import Miss, Position
+from biotester.mentions import matching
+from biotester.spans.annotated import concept_ids
+from biotester.spans.comparing import End, Item, Outcome, wrong_ones
+from biotester.spans.settling import Settled
+
+NOT_IN_TEXT = "not in text"
+_CONTEXT = 80
+_LONGEST = 400
+Error = tuple[str, Item | None, Item | None]
+
+
+def misses(outcome: Outcome, sides: Sequence[Settled], level: str, unit: int, annotators: str) -> Iterator[Miss]:
+    gold, predicted = wrong_ones(outcome)
+    document, text = sides[0].document, sides[0].text or ""
+    errors = _of_mentions(gold, predicted) if level == "mention" else _of_others(gold, predicted)
+    name = ", ".join(filter(None, (annotators, document.id or document.place)))
+    finders = [_finder(side, level) for side in sides]
+    for kind, *items in errors:
+        places = [item and find(item) for item, find in zip(items, finders, strict=True)]
+        shown = [_shown(item, side, level) if item else "" for item, side in zip(items, sides, strict=True)]
+        labels = [item[2] if item else "" for item in items]
+        known = [place for place in places if place]
+        extent = (min(start for start, _ in known), max(end for _, end in known)) if known else None
+        yield Miss(
+            name + (f", {extent[0]}-{extent[1]}" if extent else ""),
+            kind,
+            labels[0] or labels[1],
+            shown[0],
+            shown[1],
+            *_passage(text, extent),
+            unit=unit,
+            gold_span=places[0] or None,
+            predicted_span=places[1] or None,
+            predicted_label=labels[1],
+        )
+
+
+def _of_mentions(gold: list[Item], predicted: list[Item]) -> Iterator[Error]:
+    yield from matching.errors_among(
+        [item for item in gold if item[0] >= 0], [item for item in predicted if item[0] >= 0]
+    )
+    yield from (("missed", item, None) for item in reversed(gold) if item[0] < 0)
+    yield from ((NOT_IN_TEXT, None, item) for item in reversed(predicted) if item[0] < 0)
+
+
+def _of_others(gold: Sequence[Item], predicted: Sequence[Item]) -> Iterator[Error]:
+    mistyped = matching.equal_by(gold, predicted, lambda item: item[:2])
+    gold, predicted = matching.without(gold, predicted, mistyped)
+    yield from (("wrong type", *pair) for pair in mistyped)
+    yield from (("missed", item, None) for item in gold)
+    yield from (("spurious", None, item) for item in predicted)
+
+
+def _finder(side: Settled, level: str) -> Callable[[Item], Position | None]:
+    """Where an item is. A concept is shown at its first mention."""
+
+    @cache
+    def first_mentions() -> dict[str, Position]:
+        written = sorted(zip(side.spans, side.document.concepts, strict=False), reverse=True)
+        return {name: mention[:2] for mention, ids in written if mention[0] >= 0 for name in concept_ids(ids)}
+
+    def find(item: Item) -> Position | None:
+        ends = [item] if level == "mention" else item[:2]
+        places = [first_mentions().get(end) if isinstance(end, str) else end[:2] for end in ends]
+        known = [place for place in places if place and place[0] >= 0]
+        return (min(start for start, _ in known), max(end for _, end in known)) if known else None
+
+    return find
+
+
+def _shown(item: Item, side: Settled, level: str) -> str:
+    def name(end: End) -> str:
+        if isinstance(end, str):
+            return end
+        parts = (f"{start}-{stop}" for start, stop in matching.fragments_of(end))
+        is_known = end[0] < 0 or side.text is not None
+        return _shortened(side.covered(end)) if is_known else ";".join(parts)
+
+    def typed(kind: str, what: str) -> str:
+        return f"{kind}: {what}" if kind else what
+
+    if level == "relation":
+        head, tail = (name(end) + (f" ({end[2]})" if not isinstance(end, str) and end[2] else "") for end in item[:2])
+        return typed(item[2], f"{head} -> {tail}")
+    return typed(item[2], name(item if level == "mention" else item[0]))
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _LONGEST else f"{text[: _LONGEST // 2]} ... {text[-_LONGEST // 2 :]}"
+
+
+def _passage(text: str, extent: Position | None) -> tuple[str, str, str]:
+    if extent is None:
+        return text[: 2 * _CONTEXT], "", ""
+    start, end = extent
+    return text[max(0, start - _CONTEXT) : start], _shortened(text[start:end]), text[end : end + _CONTEXT]

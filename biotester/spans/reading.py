@@ -1,0 +1,107 @@
+"""Finding a file's format, and reading its documents."""
+
+import os
+import re
+from collections.abc import Iterator
+from importlib import import_module
+from pathlib import Path
+
+import orjson
+
+from biotester.core.errors import InputError, show
+from biotester.files.text import plain_suffix, read_chunks
+from biotester.spans.annotated import Annotated
+from biotester.spans.formats.source import Source
+
+#: Each format's module and reader. Only the one in use is imported.
+_READERS = {
+    "brat": ("brat", "read"),
+    "pubtator": ("pubtator", "read"),
+    "bioc": ("bioc", "read_xml"),
+    "json": ("jsonfiles", "read_whole"),
+    "jsonl": ("jsonfiles", "read_lines"),
+    "spacy": ("docbin", "read"),
+    "conll": ("columns", "read"),
+}
+FORMATS = tuple(_READERS)
+_SYNONYMS = {
+    "columns": "conll",
+    "ann": "brat",
+    "xml": "bioc",
+    "bioc-xml": "bioc",
+    "bioc-json": "json",
+    "generated": "json",
+}
+_JSON_LINES = ".jsonl", ".ndjson", ".jsonlines"
+_HEAD_BYTES = 1 << 20
+_XML = re.compile(r"<(\?xml|!DOCTYPE|!--|collection[ >]|document[ >])")
+_JSON = re.compile(r"""\{\s*["}]|\[\s*(\{|\[\s*["\d\[\]{]|"[^\t\n]*",|\]\s*(\n|$))""")
+_PUBTATOR_TEXT = re.compile(r"^[^|\t\n]+\|[ta]\|", re.M)
+_PUBTATOR_ROW = re.compile(r"\S+\t\d+\t\d+\t[^\t]*\t[^\t]+.*|\d{4,}\t[A-Za-z][^\t]*\t[^\t]+\t[^\t]+(\t[^\t]*)?")
+_BRAT = re.compile(r"^T\S*[\t ]+\S+ \d+ \d+(?![^\s;])", re.M)
+
+
+def format_named(flag: str, name: str) -> str:
+    format = _SYNONYMS.get(name.lower(), name.lower())
+    if format not in FORMATS:
+        raise InputError(f"{flag} is {show(name)}, but must be one of {', '.join(FORMATS)}.")
+    return format
+
+
+def format_of(source: Source) -> str:
+    given = source.format and format_named(f"--{source.side}-format", source.format)
+    suffix, path = plain_suffix(source.path), Path(source.path)
+    if given and given not in ("json", "bioc"):
+        return given
+    if path.is_dir() or suffix == ".spacy":
+        return "brat" if path.is_dir() else "spacy"
+    if os.fspath(source.path) == "-" or (path.exists() and not path.is_file()):
+        if not given:
+            raise InputError(f"{source.name} can be read only once, so name its format with --{source.side}-format.")
+        return given
+    head = next(read_chunks(source.path, source.encoding, _HEAD_BYTES), b"").decode(errors="replace").lstrip()
+    if _JSON.match(head) or given == "json" or suffix in (".json", *_JSON_LINES):
+        return "jsonl" if _has_lines(head, suffix) else "json"
+    if _XML.match(head) or given == "bioc" or suffix == ".xml":
+        return "bioc"
+    return _format_of_lines(head[: 1 << 16], suffix)
+
+
+def _has_lines(head: str, suffix: str) -> bool:
+    first, _, rest = head.partition("\n")
+    if suffix in _JSON_LINES:
+        return first.strip() not in ("[", "{")
+    try:
+        orjson.loads(first)
+    except orjson.JSONDecodeError:
+        return first.rstrip().endswith("}") and rest.lstrip().startswith("{")
+    return bool(rest.strip())
+
+
+def _format_of_lines(head: str, suffix: str) -> str:
+    lines = [line for line in head.splitlines()[:50] if line.strip()]
+    if _PUBTATOR_TEXT.search("\n".join(lines[:20])) or suffix == ".pubtator":
+        return "pubtator"
+    from biotester.segments.tags import is_tag  # it loads NumPy
+
+    has_tags = 2 * sum(any(map(is_tag, line.split()[1:])) for line in lines) > len(lines)
+    if _BRAT.search(head) or (suffix == ".ann" and not has_tags):
+        return "brat"
+    return "pubtator" if lines and _PUBTATOR_ROW.fullmatch(lines[0]) and not has_tags else "conll"
+
+
+def read_documents(source: Source) -> Iterator[Annotated]:
+    format = format_of(source)
+    if source.column is not None and format != "conll":
+        raise InputError(f"{source.name} is read as {format}, which has no columns for --{source.side}-column.")
+    if source.key and format not in ("json", "jsonl", "spacy"):
+        raise InputError(f"{source.name} is read as {format}, which has no keys for --{source.side}-key.")
+    if source.offsets and format == "conll":
+        raise InputError(f"{source.name} is a column file, which has no offsets for --{source.side}-offsets.")
+    module, reader = _READERS[format]
+    document = None
+    for document in getattr(import_module(f"biotester.spans.formats.{module}"), reader)(source):
+        document.offsets = document.offsets or source.offsets
+        yield document
+    if document is None:
+        raise InputError(f"{source.name} holds no documents.")

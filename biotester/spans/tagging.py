@@ -1,0 +1,107 @@
+"""Scoring a tagger of tokens against offsets: the text is split, and the tags become spans."""
+
+from collections.abc import Sequence
+
+from biotester.core.errors import InputError, PluginError, blame, class_name, plural, show
+from biotester.core.examples import Example, field
+from biotester.core.interfaces import Classifier, preferred_method
+from biotester.core.misses import Position
+from biotester.core.token import Token, link
+from biotester.running.asking import ask_batch, batch_size
+from biotester.spans import words
+from biotester.spans.annotated import Mention
+from biotester.spans.objects import from_example
+
+_OUT_OF_REACH = (
+    "some gold spans start or end inside one of the tagger's tokens, so it cannot get them right. "
+    "Give it a method tokenize(text) that splits there."
+)
+
+
+def is_tagger(classifier: object) -> bool:
+    """As against a classifier that answers with a document's spans."""
+    if (java := getattr(classifier, "java", None)) is not None:
+        return not hasattr(java, "annotations")
+    method = preferred_method(classifier, "annotations", "tag_sentences", "discrete_value", "classify_batch")
+    if method == "classify_batch":
+        return bool(getattr(classifier, "takes_tokens", False))
+    return method in ("tag_sentences", "discrete_value")
+
+
+class TaggedSpans(Classifier):
+    def __init__(self, tagger: Classifier) -> None:
+        self._tagger = tagger
+        self._is_out_of_reach = False
+        self.batch_size = batch_size(tagger)
+
+    @property
+    def notices(self) -> list[str]:  # type: ignore[override]
+        return [*(getattr(self._tagger, "notices", None) or ()), *([_OUT_OF_REACH] if self._is_out_of_reach else [])]
+
+    def classify_batch(self, examples: Sequence[Example]) -> list[list[Mention]]:
+        from biotester.segments.segment import tags_to_segments
+
+        sentences = [
+            (index, *sentence) for index, example in enumerate(examples) for sentence in self._sentences(example)
+        ]
+        found: list[list[Mention]] = [[] for _ in examples]
+        for start in range(0, len(sentences), self.batch_size):
+            batch = sentences[start : start + self.batch_size]
+            for (index, tokens, places), tags in zip(batch, self._tags([each[1] for each in batch]), strict=True):
+                try:
+                    segments = tags_to_segments(tags)
+                except InputError as error:
+                    raise PluginError(f"{class_name(self._tagger)}, on {show(tokens)}: {error}") from error
+                found[index] += [(places[first][0], places[end - 1][1], kind) for first, end, kind in segments]
+        return found
+
+    def _sentences(self, example: Example) -> list[tuple[list[Token], list[Position]]]:
+        """By the tagger's `tokenize`, or else the document's own tokens, or else by plain rules."""
+        document = from_example(example, 0)
+        if document.text is None and document.tokens is None:
+            raise InputError(f"{show(example)} has no `text` or `tokens` for {class_name(self._tagger)} to tag.")
+        text = " ".join(document.tokens or ()) if document.text is None else document.text
+        if hasattr(self._tagger, "tokenize"):
+            try:
+                forms = [list(sentence) for sentence in self._tagger.tokenize(text)]
+                places = iter(words.token_places([form for sentence in forms for form in sentence], text)[0])
+            except Exception as error:
+                blame(
+                    self._tagger,
+                    f"in tokenize({show(text)})",
+                    ValueError(error) if isinstance(error, InputError) else error,
+                )
+            split = [[next(places) for _ in sentence] for sentence in forms]
+        else:
+            every = words.split(text) if document.tokens is None else words.token_places(document.tokens, text)[0]
+            split = (
+                [every] if " ".join(document.tokens or ()) == text else list(map(list, words.sentences(text, every)))
+            )
+            forms = [[text[start:end] for start, end in sentence] for sentence in split]
+        edges = {edge for sentence in split for place in sentence for edge in place}
+        gold = (span[:2] for span in field(example, "spans", ()) if isinstance(span, tuple) and span[0] is not None)
+        self._is_out_of_reach = self._is_out_of_reach or not all(map(edges.issuperset, gold))
+        sentences = [(list(map(Token, own)), sentence) for own, sentence in zip(forms, split, strict=True) if own]
+        for tokens, _ in sentences:
+            link(tokens)
+        return sentences
+
+    def _tags(self, sentences: list[list[Token]]) -> list[list[str]]:
+        tagger, where = self._tagger, f"the batch that starts with {show(sentences[0])}"
+        method = preferred_method(tagger, "tag_sentences", "classify_batch", "discrete_value")
+        if method == "tag_sentences":
+            tags = [list(own) for own in ask_batch(tagger, method, sentences, where, lambda _: where)]
+        elif method == "classify_batch":
+            tokens = [token for sentence in sentences for token in sentence]
+            flat = iter(ask_batch(tagger, method, tokens, where, lambda index: show(tokens[index])))
+            tags = [[next(flat) for _ in sentence] for sentence in sentences]
+        else:
+            try:
+                tags = [[tagger.discrete_value(token) for token in sentence] for sentence in sentences]
+            except (Exception, SystemExit) as error:
+                blame(tagger, f"on {where}", error)
+        for sentence, own in zip(sentences, tags, strict=True):
+            if len(own) != len(sentence):
+                found = f"{plural(len(own), 'tag')} for the {len(sentence)} tokens of {show(sentence)}"
+                raise PluginError(f"{class_name(tagger)}.tag_sentences gave {found}. It must give one for each.")
+        return tags
