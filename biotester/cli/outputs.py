@@ -3,7 +3,6 @@
 import os
 import re
 import stat
-import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -82,6 +81,8 @@ def _holds(folder: Path, path: Path) -> bool:
 
 
 def _is_earlier_output(path: Path) -> bool:
+    import zipfile
+
     with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
         return "run.json" in archive.namelist()
     with suppress(InputError):

@@ -26,6 +26,8 @@ _SAMPLED_OF_A_LINE = 1 << 16
 _MAX_TITLE_LINES = 20
 #: Files that were joined keep their marks. One that is a word of its own stays.
 _BYTE_ORDER_MARK = re.compile(b"^" + codecs.BOM_UTF8 + rb"(?![ \t])", re.M)
+#: A pattern that starts with the rare character is searched for fastest.
+_PADDING = [re.compile(f"{edge}(?:(?<= {edge})| )") for edge in "\t\n"]
 Cells = list[str]
 
 
@@ -213,16 +215,23 @@ class Table:
 
     def rows(self) -> Iterator[tuple[int, Cells]]:
         """Each line that is not blank, with its number: its cells in Unicode's NFC, without spaces around them."""
+        return chain.from_iterable(zip(*block, strict=True) for block in self.row_blocks())
+
+    def row_blocks(self) -> Iterator[tuple[Sequence[int], list[Cells]]]:
+        """The same, as the numbers and the rows of many lines at a time."""
         number, delimiter = self.first_line, None if self.plain.delimiter == SPACES else self.plain.delimiter
         for block in self.blocks():
             text = unicodedata.normalize("NFC", decode(block, self.path, number))
-            is_padded = text[0] == " " or any(pad in text for pad in (" \t", "\t ", " \n", "\n ", "\xa0"))
-            lines = text.split("\n")
-            for index, line in enumerate(lines, number):
-                if line and not line.isspace():
-                    cells = line.split(delimiter)
-                    yield index, [cell.strip() for cell in cells] if is_padded else cells
-            number += len(lines) - 1
+            lines = text.split("\n")[:-1]
+            numbers: Sequence[int] = range(number, number + len(lines))
+            number += len(lines)
+            if not all(map(str.strip, lines)):
+                numbers = [index for index, line in zip(numbers, lines, strict=True) if line.strip()]
+                lines = list(filter(str.strip, lines))
+            rows = [line.split(delimiter) for line in lines]
+            if "\xa0" in text or text[0] == " " or any(pattern.search(text) for pattern in _PADDING):
+                rows = [[cell.strip() for cell in row] for row in rows]
+            yield numbers, rows
 
     def number_in(self, text: str) -> float | None:
         try:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
+from itertools import chain
 from typing import IO
 
 from biotester.core.errors import InputError, plural, show
@@ -13,6 +14,8 @@ from biotester.files.table import Table, count_known, picker
 NO_RELATION = "---"
 TRUTH_HEADING = ("Entity1", "Relation", "Entity2", "Relational Word", "Annotated Sentence")
 SYSTEM_HEADING = TRUTH_HEADING[:3]
+#: Small enough for a block's rows to stay in the processor's cache.
+_BLOCK_BYTES = 1 << 16
 _MARKUP = re.compile(r"\[\[\[\S+ |\]\]\]|\{\{\{|\}\}\}|--->|<---")
 
 
@@ -60,7 +63,7 @@ class RelationFile:
     """The rows of a system file or, with `is_truth`, of ground truth. Its heading is checked at once."""
 
     def __init__(self, path: StrPath, encoding: Encoding, *, is_truth: bool = False) -> None:
-        self._table = table = Table(path, encoding, max_bytes=None)
+        self._table = table = Table(path, encoding, size=_BLOCK_BYTES, max_bytes=None)
         self.name, self._wanted = table.name, TRUTH_HEADING if is_truth else SYSTEM_HEADING
         roles = ("subject", "predicate", "object", "trigger", "text")[: len(self._wanted)]
         table.find_heading(lambda cells: count_known(cells, roles) >= 2, lambda cells: sum(map(bool, cells)) >= 3)
@@ -72,27 +75,36 @@ class RelationFile:
             )
         is_usual = [cell.lower() for cell in table.heading[:3]] == [cell.lower() for cell in SYSTEM_HEADING]
         is_unnamed = is_usual and not count_known(table.heading[3:], roles[3:] or ("trigger",))
-        self._columns = list(range(len(roles))) if is_unnamed or (is_usual and not is_truth) else table.columns(roles)
+        is_as_wanted = (is_usual and not is_truth) or tuple(table.heading[: len(roles)]) == self._wanted
+        self._columns = list(range(len(roles))) if is_unnamed or is_as_wanted else table.columns(roles)
 
     @property
     def notices(self) -> list[str]:
         return self._table.notices
 
-    def rows(self) -> Iterator[tuple[int, Sequence[str]]]:
-        """Each row's line number, and its fields in the usual order."""
-        pick = picker(self._columns)
-        for number, cells in self._table.rows():
+    def _blocks(self) -> Iterator[tuple[Sequence[int], list[Sequence[str]]]]:
+        pick, wanted = picker(self._columns), max(self._columns) + 1
+        for numbers, rows in self._table.row_blocks():
             try:
-                yield number, pick(cells)
+                yield numbers, list(map(pick, rows))
             except IndexError:
-                found = f"found {plural(len(cells), 'field')} where {max(self._columns) + 1} are wanted"
+                number, cells = next(row for row in zip(numbers, rows, strict=True) if len(row[1]) < wanted)
+                found = f"found {plural(len(cells), 'field')} where {wanted} are wanted"
                 raise InputError(f"{self.name}, line {number}: {found}: {', '.join(self._wanted)}.") from None
 
+    def rows(self) -> Iterator[tuple[int, Sequence[str]]]:
+        """Each row's line number, and its fields in the usual order."""
+        return chain.from_iterable(zip(*block, strict=True) for block in self._blocks())
+
     def pairs(self) -> Iterator[EntityPair]:
-        for number, (first, relation, second, trigger, sentence) in self.rows():
-            if not trigger:
-                raise InputError(f"{self.name}, line {number}: the Relational Word is empty. Write --- for none.")
-            yield EntityPair(first, second, sentence, relation, trigger, number)
+        return chain.from_iterable(self._pairs_in(*block) for block in self._blocks() if block[1])
+
+    def _pairs_in(self, numbers: Sequence[int], rows: list[Sequence[str]]) -> Iterator[EntityPair]:
+        firsts, relations, seconds, triggers, sentences = zip(*rows, strict=True)
+        if not all(triggers):
+            number = numbers[triggers.index("")]
+            raise InputError(f"{self.name}, line {number}: the Relational Word is empty. Write --- for none.")
+        return map(EntityPair, firsts, seconds, sentences, relations, triggers, numbers)
 
 
 def write_truth(out: IO[str], pairs: Iterable[EntityPair]) -> None:

@@ -2,10 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
+from itertools import compress
 
-from biotester.core.collector import Unit
+from biotester.core.collector import Collector
 from biotester.core.counts import UNLABELLED
 from biotester.core.errors import InputError, show
 from biotester.core.examples import Example, field
@@ -13,8 +16,12 @@ from biotester.core.misses import Miss
 from biotester.core.options import option
 from biotester.core.paths import StrPath, atomic_text
 from biotester.core.result import Result
-from biotester.core.rules import Rules
+from biotester.core.rules import BlockRules
 from biotester.relations.files import NO_RELATION, SYSTEM_HEADING, EntityPair, without_markup
+
+#: A pair, the prediction and the trigger.
+Answered = tuple[EntityPair, str, str]
+_NEITHER = NO_RELATION, NO_RELATION
 
 
 class RelationResult(Result):
@@ -24,7 +31,7 @@ class RelationResult(Result):
 
 
 @dataclass(frozen=True)
-class RelationRules(Rules[EntityPair, str, str]):
+class RelationRules(BlockRules[EntityPair, str, str, list[Answered]]):
     """An extraction is correct if it contains the gold trigger, in any letter case. `---` is no relation.
 
     Examples:
@@ -55,21 +62,47 @@ class RelationRules(Rules[EntityPair, str, str]):
             raise InputError("the trigger is empty. Give the relation's words, or --- for none.")
         return _one_field(answer)
 
-    def count(self, example: EntityPair, predicted: str, gold: str, unit: Unit) -> None:
-        is_gold, is_predicted = gold != NO_RELATION, predicted != NO_RELATION
-        is_correct = is_gold and is_predicted and gold.lower() in predicted.lower()
-        if is_correct and self.whole_words:
-            is_correct = _has_word(predicted.lower(), gold.lower())
-        label = UNLABELLED if example.relation == NO_RELATION else example.relation
-        unit.add(label, gold=is_gold, predicted=is_predicted, correct=is_correct)
-        if not is_correct and (is_gold or is_predicted):
-            unit.misses(_miss(example, predicted, gold))
+    def pack(self, answers: Iterable[Answered]) -> list[Answered]:
+        return list(answers)
 
-    def identify(self, example: EntityPair, gold: str) -> object:
-        return example.entity1, example.entity2, example.relation, gold
+    def count_block(self, block: list[Answered], collector: Collector) -> None:
+        contains = _has_word if self.whole_words else str.__contains__
+        relations = [pair.relation for pair, _, _ in block]
+        columns = {
+            "gold": [gold != NO_RELATION for _, _, gold in block],
+            "predicted": [predicted != NO_RELATION for _, predicted, _ in block],
+            "correct": [
+                gold != NO_RELATION != predicted and contains(predicted.lower(), gold.lower())
+                for _, predicted, gold in block
+            ],
+        }
+        _add_by_relation(collector, relations, columns)
+        outcomes = enumerate(zip(block, columns["correct"], strict=True))
+        collector.misses(
+            _miss(*row, unit) for unit, (row, is_right) in outcomes if not is_right and row[1:] != _NEITHER
+        )
+        collector.predictions(
+            lambda: (f"{pair.entity1}\t{predicted}\t{pair.entity2}\n" for pair, predicted, _ in block)
+        )
+        collector.close(len(block), gold=lambda: ((p.entity1, p.entity2, p.relation, gold) for p, _, gold in block))
 
-    def saved_prediction(self, example: EntityPair, predicted: str, gold: str) -> str:
-        return f"{example.entity1}\t{predicted}\t{example.entity2}\n"
+
+def _add_by_relation(collector: Collector, relations: list[str], columns: dict[str, list[bool]]) -> None:
+    @cache
+    def rows() -> dict[str, list[int]]:
+        found: dict[str, list[int]] = {}
+        for row, relation in enumerate(relations):
+            found.setdefault(relation, []).append(row)
+        return found
+
+    def by_row(relation: str, name: str) -> tuple[list[int], list[bool]]:
+        return rows()[relation], [columns[name][row] for row in rows()[relation]]
+
+    totals = {name: Counter(compress(relations, column)) for name, column in columns.items()}
+    for relation in dict.fromkeys(relations):
+        for name, total in totals.items():
+            label = UNLABELLED if relation == NO_RELATION else relation
+            collector.add_total(label, name, total[relation], partial(by_row, relation, name))
 
 
 def _one_field(text: str) -> str:
@@ -84,7 +117,7 @@ def _has_word(text: str, word: str) -> bool:
     return start >= 0
 
 
-def _miss(pair: EntityPair, predicted: str, gold: str) -> Iterator[Miss]:
+def _miss(pair: EntityPair, predicted: str, gold: str, unit: int) -> Miss:
     if gold == NO_RELATION:
         kind = "spurious"
     elif predicted == NO_RELATION:
@@ -94,4 +127,4 @@ def _miss(pair: EntityPair, predicted: str, gold: str) -> Iterator[Miss]:
     parts = [without_markup(part) for part in re.split(r"\{\{\{(.*?)\}\}\}", pair.sentence, maxsplit=1)]
     span = (len(parts[0]), len(parts[0]) + len(parts[1])) if len(parts) > 1 else None
     place = f"line {pair.line}, {pair.entity1} and {pair.entity2}" if pair.line else ""
-    yield Miss(place, kind, pair.relation, gold, predicted, *parts, gold_span=span)
+    return Miss(place, kind, pair.relation, gold, predicted, *parts, unit=unit, gold_span=span)

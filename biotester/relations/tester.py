@@ -15,7 +15,8 @@ from biotester.relations.plugins import relation_in
 from biotester.relations.rules import RelationRules
 from biotester.running.tester import Tester
 
-_PROGRESS_ROWS = 10_000
+#: Few enough to stay in the processor's cache.
+_BLOCK_ROWS = 1000
 
 
 class RelationTester(Tester):
@@ -55,7 +56,7 @@ def score_relations(
     answers = _answers(*files)
     while True:
         before = scorer.collected.tallies["units"]
-        scorer.count(islice(answers, _PROGRESS_ROWS))
+        scorer.count(islice(answers, _BLOCK_ROWS))
         if scorer.collected.tallies["units"] == before:
             scorer.collected.remarks += [notice for file in files for notice in file.notices]
             return scorer.result()
@@ -73,6 +74,9 @@ def _answers(truth: RelationFile, system: RelationFile) -> Iterator[tuple[Entity
                 f"{system_name} has {plural(system_rows, 'row')}, but {truth_name} has {truth_rows}. "
                 "Give one row for each, in the same order, with --- for no relation."
             )
-        yield pair, relation_in(row, pair, system_name, truth_name), pair.trigger
+        first, relation, second = row[1]
+        if first != pair.entity1 or second != pair.entity2:  # they may be in the other order
+            relation = relation_in(row, pair, system_name, truth_name)
+        yield pair, relation, pair.trigger
     if not count:
         raise InputError(f"{truth_name} has no rows under its header. There is nothing to score.")

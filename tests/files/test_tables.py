@@ -172,6 +172,7 @@ def test_relations(write, suffix, layout):
     ],
 )
 def test_a_last_column_called_source_is_the_subject_only_if_no_other_can_be(write, heading, row):
-    submission = write("s.tsv", f"{heading}\n{row}\n".replace(" ", "\t"))
-    result = b.score_links(write("g.tsv", "s\tr\to\n"), submission, candidates=write("c.txt", "o\nx\ny\n"))
+    cells = [{"s": "P1", "r": "binds", "o": "P2"}.get(cell, cell) for cell in row.split()]
+    submission = write("s.tsv", "\t".join(heading.split()) + "\n" + "\t".join(cells))
+    result = b.score_links(write("g.tsv", "P1\tbinds\tP2\n"), submission, candidates=write("c.txt", "P2\nP3\nP4\n"))
     assert result.to_dict()["overall"]["mrr"] == 1
