@@ -1,5 +1,6 @@
 """Reading JSON and JSON Lines, with errors that give the line."""
 
+import io
 from collections.abc import Iterator
 
 import orjson
@@ -30,12 +31,12 @@ def parse_json(data: bytes, path: StrPath, first_line: int = 1) -> Json:
 def read_json_lines(path: StrPath, encoding: Encoding = None, *, streamed: bool = False) -> Iterator[tuple[int, Json]]:
     """Each value with its line number. Blank lines hold none."""
     number = 0
-    for block in read_blocks(path, encoding, max_bytes=None if streamed else MAX_UNPACKED_BYTES):
-        for line in block.split(b"\n")[:-1]:
+    for block in read_blocks(path, encoding, size=1 << 16, max_bytes=None if streamed else MAX_UNPACKED_BYTES):
+        for line in io.BytesIO(block):
             number += 1
-            if line and not line.isspace():
-                if line.strip() in (b"[", b"{"):
+            if not line.isspace():
+                if len(line) < 200 and line.strip() in (b"[", b"{"):
                     raise InputError(
                         f"{display_name(path)}, line {number}: JSON Lines needs one whole object on each line."
                     )
-                yield number, parse_json(line, path, number)
+                yield number, parse_json(line[:-1], path, number)

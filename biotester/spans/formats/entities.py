@@ -1,5 +1,6 @@
 """Lists of entities and of relations, as JSON and Python write them."""
 
+from array import array
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from numbers import Real
@@ -109,10 +110,12 @@ def _read_plain(document: Annotated, items: Sequence[Json]) -> bool:
         else:
             return False
         starts, ends, types = zip(*spans, strict=True)
-        if type(sum(starts) + sum(ends)) is not int or not all(types) or min(starts) < 0:
-            return False
+        # These two raise unless the offsets are whole numbers from 0, and the types strings.
+        array("Q", starts + ends)
         "".join(types)
-    except (LookupError, TypeError, ValueError):
+    except (LookupError, TypeError, ValueError, OverflowError):
+        return False
+    if not all(types) or type(starts[0]) is not int:
         return False
     document.spans, document.quotes = spans, quotes or ()
     if document.text is not None and not quotes:

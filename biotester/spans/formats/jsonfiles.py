@@ -53,15 +53,16 @@ def _members(record: Json) -> list[Json] | None:
             if is_collection and not {"text", "tokens", "data", "passages", "documents"}.isdisjoint(record[0])
             else None
         )
-    if not isinstance(record, dict) or "text" in record or "spans" in record:
+    if not isinstance(record, dict) or "spans" in record:
         return None
     return next((record[name] for name in _WRAPPERS if isinstance(record.get(name), list)), None)
 
 
 def _flattened(found: Iterable[tuple[str, str | None, Json]]) -> Iterator[tuple[str, str | None, Json]]:
-    for where, key, record in found:
-        if (members := _members(record)) is None:
-            yield where, key, record
+    for each in found:
+        where, _, record = each
+        if (type(record) is dict and "text" in record) or (members := _members(record)) is None:
+            yield each
         else:
             outer = f"{where}, " if where.startswith("line") else ""
             yield from _flattened(

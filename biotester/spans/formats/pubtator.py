@@ -8,21 +8,24 @@ from biotester.files.text import decode, read_blocks
 from biotester.spans.annotated import Annotated, Link
 from biotester.spans.formats.source import Source
 
-TEXT_LINE = re.compile(r"([^|\t]+)\|([ta])\|(.*)", re.S)
+_TEXT_LINE = re.compile(r"([^|\t]+)\|([ta])\|(.*)", re.S)
+#: Small enough to stay in the processor's cache.
+_BLOCK_BYTES = 1 << 16
 _OFFSET = re.compile(r" *-?\d{1,18} *")
 
 
-class _Numbers(dict[str, int]):
-    """Offsets repeat, and looking one up is quicker than parsing it."""
+class _Offsets(dict[str, int]):
+    """They repeat, and looking one up is quicker than parsing it."""
 
     def __missing__(self, text: str) -> int:
-        number = int(text)
+        if not text.isdecimal():
+            raise ValueError(text)
         if len(self) < 100_000:
-            self[text] = number
-        return number
+            self[text] = int(text)
+        return int(text)
 
 
-_number = _Numbers().__getitem__
+_offset = _Offsets().__getitem__
 
 
 def read(source: Source) -> Iterator[Annotated]:
@@ -34,10 +37,10 @@ def read(source: Source) -> Iterator[Annotated]:
             yield document
             continue
         draft = None
-        for line_number, line in enumerate(paragraph.split("\n"), number):
+        for line_number, line in enumerate(paragraph, number):
             if not line.strip():
                 continue
-            text = TEXT_LINE.fullmatch(line)
+            text = _TEXT_LINE.fullmatch(line)
             key = (text[1] if text else line.partition("\t")[0]).strip()
             if draft and (draft.key != key or (text and text[2] in draft.texts)):
                 yield draft.document()
@@ -52,50 +55,48 @@ def read(source: Source) -> Iterator[Annotated]:
     yield from (draft.document() for draft in textless.values())
 
 
-def _paragraphs(source: Source) -> Iterator[tuple[int, str]]:
-    """The runs of lines between blank ones, each with its first line's number."""
-    number, pending, line = 1, list[str](), 1
-    for block in read_blocks(source.path, source.encoding):
-        text = decode(block, source.path, line)
-        line += text.count("\n")
-        pending.append(text)
-        if "\n\n" in text:
-            *paragraphs, rest = "".join(pending).split("\n\n")
-            pending = [rest]
-            for paragraph in paragraphs:
-                yield number, paragraph
-                number += paragraph.count("\n") + 2
-    yield number, "".join(pending)
+def _paragraphs(source: Source) -> Iterator[tuple[int, list[str]]]:
+    """The runs of lines between empty ones, each with its first line's number."""
+    number, pending = 1, list[str]()
+    for block in read_blocks(source.path, source.encoding, size=_BLOCK_BYTES):
+        lines, start = decode(block, source.path, number + len(pending)).split("\n"), 0
+        # The last is no line, but what follows the block's last line end.
+        while (end := lines.index("", start)) < len(lines) - 1:
+            pending += lines[start:end]
+            yield number, pending
+            number, pending, start = number + len(pending) + 1, [], end + 1
+        pending += lines[start:end]
+    yield number, pending
 
 
-def _plain_document(paragraph: str, name: str, number: int) -> Annotated | None:
+def _plain_document(lines: list[str], name: str, number: int) -> Annotated | None:
     """Most are a title, an abstract and mentions of equally many columns, which can be split all at once."""
+    if (count := len(lines) - 2) < 1:
+        return None
+    key, _, title = lines[0].partition("|t|")
+    cells = "\t".join(lines[2:]).split("\t")
+    width = len(cells) // count
+    is_plain = width >= 5 and len(cells) == width * count and cells[::width].count(key) == count
+    if not (is_plain and lines[1].startswith(f"{key}|a|") and key == key.strip()):
+        return None
+    text, quotes, types = _joined(title, lines[1][len(key) + 3 :]), cells[3::width], cells[4::width]
     try:
-        title, abstract, rows = paragraph.split("\n", 2)
-        key, _, title = title.partition("|t|")
-        cells, count = rows.replace("\n", "\t").split("\t"), rows.count("\n") + 1
-        width = len(cells) // count
-        is_plain = width >= 5 and len(cells) == width * count and cells[::width].count(key) == count
-        if not (is_plain and abstract.startswith(f"{key}|a|") and key == key.strip()):
-            return None
-        types = cells[4::width]
-        if not all(types) or " " in "".join(types):
-            return None
-        starts, ends = list(map(_number, cells[1::width])), list(map(_number, cells[2::width]))
+        spans = list(zip(map(_offset, cells[1::width]), map(_offset, cells[2::width]), types, strict=True))
     except ValueError:
         return None
-    text, quotes = _joined(title, abstract[len(key) + 3 :]), cells[3::width]
-    is_within = min(starts) >= 0 and min(ends) > 0 and max(ends) <= len(text) and all(quotes)
+    if not all(types) or " " in "".join(types):
+        return None
+    length = len(text)
     return Annotated(
         key,
         text,
-        list(zip(starts, ends, types, strict=True)),
+        spans,  # type: ignore[arg-type]
         quotes,
         cells[5::width] if width > 5 else (),
         range(number + 2, number + 2 + count),
         name,
         f"line {number}",
-        is_checked=is_within and [text[start:end] for start, end in zip(starts, ends, strict=True)] == quotes,
+        is_checked=all(quotes) and [text[start:end] for start, end, _ in spans if end <= length] == quotes,
         relates_concepts=True,
     )
 
