@@ -1,5 +1,6 @@
 # The public names. Type checkers, the reference pages and `__init__.py` all read this list.
 
+from . import seqeval as seqeval
 from .anafora.annotation import Annotation as Annotation
 from .anafora.plugins import AnaforaParser as AnaforaParser
 from .anafora.plugins import AnaforaPredictions as AnaforaPredictions
@@ -7,6 +8,7 @@ from .anafora.plugins import AnaforaReference as AnaforaReference
 from .anafora.rules import AnaforaRules as AnaforaRules
 from .anafora.tester import AnaforaTester as AnaforaTester
 from .anafora.tester import score_anafora as score_anafora
+from .anafora.validation import Problem as Problem
 from .anafora.validation import validate_anafora as validate_anafora
 from .core.collector import Collector as Collector
 from .core.collector import Unit as Unit
@@ -64,6 +66,7 @@ from .relations.tester import RelationTester as RelationTester
 from .relations.tester import score_relations as score_relations
 from .reports.bootstrap import intervals as intervals
 from .reports.comparison import Comparison as Comparison
+from .reports.comparison import Difference as Difference
 from .reports.comparison import compare as compare
 from .reports.formats import render as render
 from .reports.runs import load_run as load_run
@@ -88,6 +91,8 @@ from .segments.segment import tags_to_segments as tags_to_segments
 from .segments.stored import score_conll as score_conll
 from .segments.testers import BIOTester as BIOTester
 from .segments.testers import DiscreteTester as DiscreteTester
+from .segments.training import TagAccumulator as TagAccumulator
+from .segments.training import compute_metrics as compute_metrics
 from .spans.converting import convert_spans as convert_spans
 from .spans.document import Span as Span
 from .spans.document import SpanDocument as SpanDocument

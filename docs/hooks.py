@@ -28,7 +28,8 @@ def names_by_folder():
     stub = ast.parse(Path(biotester.__file__).with_suffix(".pyi").read_text(encoding="utf-8"))
     found = defaultdict(list, {folder: [] for folder in HEADINGS})
     for statement in stub.body:
-        found[statement.module.partition(".")[0]] += [alias.name for alias in statement.names]
+        if statement.module:
+            found[statement.module.partition(".")[0]] += [alias.name for alias in statement.names]
     return found
 
 
@@ -69,4 +70,5 @@ def on_page_markdown(markdown, **_):
     for folder, names in names_by_folder().items():
         parts.append(f"## {HEADINGS.get(folder, folder.capitalize())}")
         parts += [entry(name) for name in sorted(names) if name != "__version__"]
+    parts += ["## biotester.seqeval", *(f"::: biotester.seqeval.{name}" for name in biotester.seqeval.__all__)]
     return markdown.replace(MARKER, "\n\n".join(parts))

@@ -13,7 +13,17 @@ from biotester.core.paths import StrPath
 
 
 class Problem(NamedTuple):
-    """`level` is ERROR for a file that cannot be loaded, and WARNING otherwise."""
+    """What [`validate_anafora`][biotester.validate_anafora] found in a file.
+
+    Attributes:
+        level: ERROR for a file that cannot be loaded, and WARNING otherwise.
+        path: The file.
+        message: What is wrong.
+
+    Examples:
+        >>> print(Problem("WARNING", "a.xml", "invalid annotation type 'X'"))
+        WARNING:a.xml: invalid annotation type 'X'
+    """
 
     level: str
     path: str

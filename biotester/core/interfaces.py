@@ -17,6 +17,7 @@ class Classifier:
     Attributes:
         batch_size: How many sentences or examples a batch has.
         takes_tokens: Whether it wants tokens, so that `DiscreteTester` opens a parser's sentences for it.
+        bare_labels: Whether a label without a prefix, such as `PER`, means `I-PER` where tags are wanted.
         answers_in_order: Whether it replays a file, so that it must be asked about every example in turn.
         notices: What the reader should know. A tester copies these to its result.
 
@@ -30,6 +31,7 @@ class Classifier:
 
     batch_size: int = 32
     takes_tokens: bool = False
+    bare_labels: bool = False
     answers_in_order: bool = False
     notices: Sequence[str] = ()
 

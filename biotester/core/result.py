@@ -8,7 +8,7 @@ from contextlib import suppress
 from contextvars import ContextVar
 from functools import cached_property
 from pathlib import Path
-from typing import IO, ClassVar, Self
+from typing import IO, ClassVar, Self, cast
 
 from biotester.core.collector import Collected, Keep
 from biotester.core.counts import Count, Counts, Json, Scores, scores_by_label
@@ -26,6 +26,19 @@ requested: ContextVar[Keep] = ContextVar("requested", default=())
 Curves = dict[str, dict[str, dict[str, list[float]]]]
 
 
+class _Overall:
+    """An overall score as an attribute. Unlike a property, it lets a subclass keep a value of its own by that name."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, result: "Result", owner: type | None = None) -> float:
+        overall = {} if result is None else result.scores(result.counts)["overall"]
+        if self._name not in overall:
+            raise AttributeError(f"this result has no overall {self._name}; it has {', '.join(overall) or 'none'}")
+        return cast(float, overall[self._name])
+
+
 class Result(Collected):
     """Summed counts by label, with the rules that score them. It prints nothing until asked.
 
@@ -38,6 +51,9 @@ class Result(Collected):
         keep: What it holds besides its totals: `"units"`, `"errors"` or `"predictions"`.
 
     Attributes:
+        precision: The overall precision, under rules that have one.
+        recall: The overall recall.
+        f1: The overall F1.
         counts: By label, and then by name.
         errors: A [`Miss`][biotester.Miss] for each error, or None unless they were kept.
         units: The counts of each unit, with their `ids` and `attributes`, or None unless they were kept.
@@ -50,6 +66,9 @@ class Result(Collected):
         0.5
     """
 
+    precision = _Overall()
+    recall = _Overall()
+    f1 = _Overall()
     tester = ""
     unit = ""
     #: For a tester that replaces `test()`: whether results of its shares may be added up.

@@ -23,7 +23,21 @@ _TIE = 1e-12
 
 @dataclass
 class Difference:
-    """A run's score less the baseline's. `p_value` has Holm's correction, and `raw_p_value` has none."""
+    """One run against the baseline, in a [`Comparison`][biotester.Comparison].
+
+    Attributes:
+        run: Its name.
+        score: Its score.
+        difference: That less the baseline's.
+        interval: The difference's 95% interval.
+        p_value: With Holm's correction.
+        raw_p_value: Without it.
+
+    Examples:
+        >>> run = score_tags([["B-A"]], [["B-A"]], keep="units")
+        >>> compare(run, run).comparisons[0].p_value
+        1.0
+    """
 
     run: str
     score: float
@@ -40,8 +54,7 @@ class Comparison:
     Attributes:
         metric: The score that was tested.
         baseline_score: Its value in the first run.
-        comparisons: For each further run: its `score`, the `difference`, that difference's `interval`, the `p_value`
-            with Holm's correction and the `raw_p_value` without.
+        comparisons: A [`Difference`][biotester.Difference] for each further run.
         lower_is_better: None if the rules do not say which way is better.
 
     Examples:

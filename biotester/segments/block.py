@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, pairwise
+from operator import itemgetter
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -131,9 +132,14 @@ def blocks_of_lists(
             lambda row: place(row_ends, row),
         )
 
-    marks = np.arange(BLOCK_TOKENS, 0 if whole else lengths.sum(), BLOCK_TOKENS)
-    for start, stop in pairwise(sorted({0, *np.searchsorted(np.cumsum(lengths), marks).tolist(), len(gold)})):
+    for start, stop in [(0, len(gold))] if whole else block_ranges(lengths):
         yield block(start, stop)
+
+
+def block_ranges(lengths: Array) -> Iterator[tuple[int, int]]:
+    """The first sentence of each block, and the one after its last."""
+    marks = np.arange(BLOCK_TOKENS, lengths.sum(), BLOCK_TOKENS)
+    return pairwise(sorted({0, *np.searchsorted(np.cumsum(lengths), marks).tolist(), len(lengths)}))
 
 
 def word_of(token: object) -> str:
@@ -162,7 +168,11 @@ def encode(sentences: Sentences, lengths: Array, labels: Labels, place: Callable
 
 
 def _known_ids(sentences: Sentences, labels: Labels, count: int) -> Array:
-    ids = map(labels.ids.__getitem__, chain.from_iterable(sentences))
+    # Joining the lists first brings their strings into the processor's cache, many at a time.
+    flat: list[object] = []
+    for sentence in sentences:
+        flat.extend(sentence)
+    ids = itemgetter(*flat)(labels.ids) if len(flat) > 1 else [labels.ids[label] for label in flat]
     return np.frombuffer(bytearray(ids), np.uint8) if len(labels.names) <= 256 else np.fromiter(ids, np.int32, count)
 
 

@@ -1,6 +1,6 @@
-"""Scoring lists of tags."""
+"""Scoring tags in memory: lists of them, or arrays of their ids."""
 
-from collections.abc import Iterable, Mapping, Sequence, Set, Sized
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set, Sized
 from typing import cast
 
 from biotester.core.collector import Keep
@@ -8,25 +8,36 @@ from biotester.core.errors import InputError, plural, show
 from biotester.core.options import Given
 from biotester.core.scorer import Scorer
 from biotester.core.test_discrete import TestDiscrete
-from biotester.segments.block import blocks_of_lists
+from biotester.segments.block import TagBlock, blocks_of_lists
+from biotester.segments.ids import blocks_of_ids
+from biotester.segments.label_names import LabelNames, names_by_id
 from biotester.segments.rules import SegmentRules
+from biotester.segments.tags import TagSet
+
+#: A row for each sentence: lists, a NumPy array, a tensor, or a pandas or Polars series.
+Sentences = Iterable[Iterable[object]]
 
 
 def score_tags(
-    gold: Iterable[Sequence[str]],
-    predicted: Iterable[Sequence[str]],
+    gold: Sentences,
+    predicted: Sentences,
     scheme: str = "lenient",
     *,
-    words: Iterable[Sequence[str]] | None = None,
+    label_names: LabelNames | None = None,
+    words: Sentences | None = None,
     keep: Keep = (),
     **options: Given,
 ) -> TestDiscrete:
-    """Score segments from two lists of sentences, each a list of tags.
+    """Score segments from two lists of sentences, each a list of tags or of their ids.
+
+    The result has `precision`, `recall` and `f1`. seqeval's accuracy is its `to_dict()["token_accuracy"]`; the
+    `accuracy` under `overall` is LBJ's, which is over pairs of segments.
 
     Args:
-        gold: The true tags.
-        predicted: The system's, of the same shape.
+        gold: The true tags. Among ids, -100 marks a position that is not scored.
+        predicted: The system's, of the same shape. With `label_names` it may be logits.
         scheme: How tags make segments.
+        label_names: The tag of each id: a list, an `id2label` or a `ClassLabel`.
         words: Of the same shape, to give kept errors their text.
         keep: What the result holds besides its totals: `"units"`, `"errors"` or `"predictions"`.
         **options: The other options of [`SegmentRules`][biotester.SegmentRules], such as `match`.
@@ -35,23 +46,34 @@ def score_tags(
         InputError: If the shapes differ, or a label is no tag.
 
     Examples:
-        >>> result = score_tags([["B-PER", "I-PER", "O"]], [["B-PER", "I-PER", "B-LOC"]])
-        >>> result.to_dict()["overall"]["precision"]
+        >>> score_tags([["B-PER", "I-PER", "O"]], [["B-PER", "I-PER", "B-LOC"]]).precision
         0.5
+        >>> score_tags(np.array([[-100, 1, 0]]), np.array([[1, 1, 0]]), label_names=["O", "B-PER"]).f1
+        1.0
     """
     rules = SegmentRules.from_options(scheme=scheme, **options)
-    sides = {"gold": gold, "predicted": predicted} | ({} if words is None else {"words": words})
-    listed = {name: _sentences(name, side) for name, side in sides.items()}
-    for name, side in listed.items():
-        if len(side) != len(listed["gold"]):
-            raise InputError(
-                f"gold has {plural(len(listed['gold']), 'sentence')} but {name} has {len(side)}. "
-                "Both need every sentence; gold is never shortened to fit."
-            )
     scorer = Scorer(rules, keep=keep)
-    for block in blocks_of_lists(rules.tagset(), listed["gold"], listed["predicted"], listed.get("words")):
+    names = None if label_names is None else names_by_id(label_names)
+    for block in blocks_of(rules.tagset(), gold, predicted, names, words):
         scorer.count_block(block)
     return cast(TestDiscrete, scorer.result())
+
+
+def blocks_of(
+    tagset: TagSet, gold: object, predicted: object, names: Mapping[int, str] | None, words: object = None
+) -> Iterator[TagBlock[TagSet]]:
+    """`names` says that the sides hold ids."""
+    own_words = None if words is None else _sentences("words", words)
+    if names is not None:
+        return blocks_of_ids(tagset, gold, predicted, names, own_words)
+    sides = {"gold": _sentences("gold", gold), "predicted": _sentences("predicted", predicted)}
+    for name, side in {**sides, "words": own_words}.items():
+        if side is not None and len(side) != len(sides["gold"]):
+            raise InputError(
+                f"gold has {plural(len(sides['gold']), 'sentence')} but {name} has {len(side)}. "
+                "Both need every sentence; gold is never shortened to fit."
+            )
+    return blocks_of_lists(tagset, sides["gold"], sides["predicted"], own_words)
 
 
 def _sentences(name: str, side: object) -> list[Sequence[object]]:

@@ -1,6 +1,6 @@
 """Blocks of tags from files with a sentence on each line: JSON Lines, or tags between spaces."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice
 
 from biotester.core.counts import Json
@@ -8,6 +8,8 @@ from biotester.core.errors import InputError, plural, show
 from biotester.core.paths import Encoding, StrPath
 from biotester.files.text import display_name, read_lines
 from biotester.segments.block import TagBlock, blocks_of_lists
+from biotester.segments.ids import blocks_of_ids
+from biotester.segments.label_names import IGNORED
 from biotester.segments.layout import spelt_out
 from biotester.segments.other_formats import refusal
 from biotester.segments.tags import TagSet
@@ -49,7 +51,12 @@ def line_blocks(
 
 
 def json_blocks(
-    tagset: TagSet, paths: list[StrPath], keys: tuple[str, str], encoding: Encoding, notices: list[str]
+    tagset: TagSet,
+    paths: list[StrPath],
+    keys: tuple[str, str],
+    label_names: Mapping[int, str] | None,
+    encoding: Encoding,
+    notices: list[str],
 ) -> Iterator[TagBlock[TagSet]]:
     from biotester.files.jsonfiles import read_json_lines
 
@@ -60,7 +67,11 @@ def json_blocks(
         gold = [_tags(record, keys[0], names[0], line) for line, record in parts[0]]
         predicted = [_tags(record, keys[1], names[-1], line) for line, record in parts[-1]]
         words = [_words(record, len(tags)) for (_, record), tags in zip(parts[0], gold, strict=True)]
-        yield from blocks_of_lists(tagset, gold, predicted, words, _place_in(names, parts[0]))
+        if label_names is None:
+            yield from blocks_of_lists(tagset, gold, predicted, words, _place_in(names, parts[0]))
+        else:
+            scored = [_scored_words(record, tags) for (_, record), tags in zip(parts[0], gold, strict=True)]
+            yield from blocks_of_ids(tagset, gold, predicted, label_names, scored, _place_in(names, parts[0]))
         for (line, ours), (_, theirs), tags in zip(parts[0], parts[-1], gold, strict=True) if len(parts) > 1 else ():
             left, right = _words(ours, len(tags)), _words(theirs, len(tags))
             if isinstance(left, list) and isinstance(right, list) and left != right:
@@ -81,6 +92,12 @@ def _tags(record: Json, key: str, name: str, line: int) -> list[object]:
             "--gold-key and --predicted-key name other keys."
         )
     return tags
+
+
+def _scored_words(record: dict[str, Json], ids: list[object]) -> Sequence[object]:
+    """It may have its subwords, or the words that their scored ids stand for."""
+    subwords = _words(record, len(ids))
+    return subwords if isinstance(subwords, list) else _words(record, len(ids) - ids.count(IGNORED))
 
 
 def _words(record: dict[str, Json], length: int) -> Sequence[object]:

@@ -14,6 +14,7 @@ from biotester.core.test_discrete import TestDiscrete
 from biotester.files.text import display_name, plain_suffix
 from biotester.segments.block import TagBlock
 from biotester.segments.column_files import column_blocks
+from biotester.segments.label_names import LabelNames, read_label_names
 from biotester.segments.rules import SegmentRules
 from biotester.segments.sentence_files import json_blocks, line_blocks
 from biotester.segments.tags import TagSet
@@ -31,6 +32,7 @@ def score_conll(
     sentence_column: int | str | None = None,
     gold_key: str | None = None,
     predicted_key: str | None = None,
+    label_names: LabelNames | StrPath | None = None,
     encoding: Encoding = None,
     count_docstart: bool = False,
     keep: Keep = (),
@@ -49,6 +51,7 @@ def score_conll(
         sentence_column: The same for a column whose value changes where a sentence starts.
         gold_key: JSON Lines: the key to use for `gold`.
         predicted_key: JSON Lines: the key to use for `predicted`.
+        label_names: JSON Lines: the tag of each id, as in O,B-PER,I-PER; or a file of them, such as config.json.
         encoding: The input's encoding, if it is not UTF-8.
         count_docstart: Count `-DOCSTART-` rows as tokens, as conlleval.pl does.
         keep: What the result holds besides its totals: `"units"`, `"errors"` or `"predictions"`.
@@ -77,11 +80,15 @@ def score_conll(
     is_json = any(as_json) or bool(gold_key or predicted_key)
     if (is_json or layout == "lines") and any(column is not None for column in chosen.values()):
         raise InputError("a sentence on each line has no columns to choose. For JSON Lines, use --gold-key.")
+    if label_names is not None and not is_json:
+        raise InputError("--label-names is for JSON Lines of ids. A column file needs the tags themselves.")
     blocks: Iterator[TagBlock[TagSet]]
     if is_json:
         if len(set(as_json)) > 1:
             raise InputError(f"{path} and {predicted} must both be JSON Lines or both be column files.")
-        blocks = json_blocks(tagset, paths, (gold_key or "gold", predicted_key or "predicted"), encoding, notices)
+        keys = gold_key or "gold", predicted_key or "predicted"
+        names = None if label_names is None else read_label_names(label_names, encoding)
+        blocks = json_blocks(tagset, paths, keys, names, encoding, notices)
     elif layout == "lines":
         blocks = line_blocks(tagset, paths, delimiter, encoding)
     else:

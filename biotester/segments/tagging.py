@@ -12,7 +12,7 @@ from biotester.core.interfaces import preferred_method
 from biotester.running.asking import Batch, ask_batch, method_of
 from biotester.segments.block import TagBlock, encode, locate, numbered_place, word_of
 from biotester.segments.plugins import TokenLabel
-from biotester.segments.tags import Labels
+from biotester.segments.tags import Labels, TagSet
 
 #: Few enough to stay in the processor's cache and out of the garbage collector's oldest generation.
 _BLOCK_TOKENS = 1 << 13
@@ -53,7 +53,10 @@ class _Pending:
             def place(position: int) -> str:
                 return f"{self.place(position)}, as {class_name(plugins[role])} labels {show(self.tokens[position])}"
 
-            return encode([self.answers[role]], lengths, labels, place)
+            answers = self.answers[role]
+            if getattr(plugins[role], "bare_labels", False) and isinstance(labels, TagSet):
+                answers = labels.with_prefixes(answers)
+            return encode([answers], lengths, labels, place)
 
         def words() -> list[str]:
             forms = (word_of(token) for token in self.tokens)

@@ -64,12 +64,20 @@ class TagSet(Labels):
     """The tags seen so far. Type 0 is that of O and of sentence breaks."""
 
     def __init__(
-        self, scheme: str = "lenient", *, raw: bool = False, suffix: bool = False, outside: Iterable[str] = ()
+        self,
+        scheme: str = "lenient",
+        *,
+        raw: bool = False,
+        suffix: bool = False,
+        outside: Iterable[str] = (),
+        as_seqeval: bool = False,
     ) -> None:
         super().__init__()
         self.scheme = scheme_named(scheme)
         self.raw = raw
         self.suffix = suffix
+        #: Whether IOE1 loses the segments that it does in seqeval.
+        self.as_seqeval = as_seqeval
         self.names = ["O", "O"]
         self.ids = dict.fromkeys(("O", *outside), 1)
         self.types = [NULL_LABEL]
@@ -96,6 +104,11 @@ class TagSet(Labels):
     def is_tag(self, text: str) -> bool:
         """Whether this is O, a tag that means it, or a tag with a prefix."""
         return self.ids.get(text) == 1 or (_SUFFIXED_TAG if self.suffix else _TAG).fullmatch(text) is not None
+
+    def with_prefixes(self, labels: Iterable[str]) -> list[str]:
+        """For a model whose labels without a prefix are inside a segment."""
+        inside = "{}-I" if self.suffix else "I-{}"
+        return [label if not self.tag_test() or self.is_tag(label) else inside.format(label) for label in labels]
 
     def tag_test(self) -> Callable[[str], bool] | None:
         """None if any label will do."""
@@ -135,7 +148,11 @@ class TagSet(Labels):
     def _checked(self, label: object) -> str:
         if not isinstance(label, str):
             numeric = hasattr(label, "__index__") or isinstance(label, float)
-            advice = "Turn class numbers into their names (id2label) first" if numeric else "Give each token one"
+            advice = (
+                "For class numbers, give their names as label_names (--label-names)"
+                if numeric
+                else "Give each token one"
+            )
             raise InputError(f"{show(label)} is no tag: a tag is a string such as 'B-PER' or 'O'. {advice}")
         if not label:
             raise InputError("the tag is empty. Write O for a token outside every segment")

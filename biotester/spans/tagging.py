@@ -39,8 +39,10 @@ class TaggedSpans(Classifier):
         return [*(getattr(self._tagger, "notices", None) or ()), *([_OUT_OF_REACH] if self._is_out_of_reach else [])]
 
     def classify_batch(self, examples: Sequence[Example]) -> list[list[Mention]]:
-        from biotester.segments.segment import tags_to_segments
+        from biotester.segments.segment import segments_in
+        from biotester.segments.tags import TagSet
 
+        tagset, has_bare_labels = TagSet(), getattr(self._tagger, "bare_labels", False)
         sentences = [
             (index, *sentence) for index, example in enumerate(examples) for sentence in self._sentences(example)
         ]
@@ -49,7 +51,7 @@ class TaggedSpans(Classifier):
             batch = sentences[start : start + self.batch_size]
             for (index, tokens, places), tags in zip(batch, self._tags([each[1] for each in batch]), strict=True):
                 try:
-                    segments = tags_to_segments(tags)
+                    segments = segments_in(tagset.with_prefixes(tags) if has_bare_labels else tags, tagset)
                 except InputError as error:
                     raise PluginError(f"{class_name(self._tagger)}, on {show(tokens)}: {error}") from error
                 found[index] += [(places[first][0], places[end - 1][1], kind) for first, end, kind in segments]

@@ -107,7 +107,7 @@ def test_other_containers_and_empty_sentences():
     ("gold", "predicted", "words"),
     [
         (["B-A", "O"], ["B-A", "O"], "flat list"),
-        ([["O"], ["O", 3]], [["O"], ["O", "O"]], "sentence 2, token 2 of gold: 3 is no tag.*id2label"),
+        ([["O"], ["O", 3]], [["O"], ["O", "O"]], "sentence 2, token 2 of gold: 3 is no tag.*label_names"),
         ([["O"]], [[""]], "token 1 of predicted: the tag is empty"),
         ([["O"]], [[None]], "None is no tag"),
         ([["O"]], [[["O"]]], "is no tag"),

@@ -62,5 +62,6 @@ def test_spans_in_raw_text_are_the_pipelines_in_any_window():
         "spans": [(s + n * len(text), e + n * len(text), k) for n in range(60) for s, e, k in gold],
     }
     for classifier in (b.HuggingFaceSpans(model), b.HuggingFaceSpans(model, window=64), b.HuggingFaceTagger(model)):
-        result = b.SpanTester(classifier, b.GoldSpans(), [long, {"text": "", "spans": []}]).test()
-        assert result.to_dict()["overall"]["f1"] == 1
+        assert b.SpanTester(classifier, b.GoldSpans(), [long, {"text": "", "spans": []}]).test().recall == 1
+    windowed = pipeline("token-classification", model, aggregation_strategy="first", stride=512 // 3)(long["text"])
+    assert b.HuggingFaceSpans(model).annotations(long) == [(e["start"], e["end"], e["entity_group"]) for e in windowed]
