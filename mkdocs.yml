@@ -18,6 +18,7 @@ nav:
   - Start: index.md
   - Score a task:
       - Tags and segments: segments.md
+      - In a training loop: training.md
       - Spans: spans.md
       - Anafora XML: anafora.md
       - Question answering: qa.md

@@ -55,7 +55,7 @@ def show(value: object, limit: int = 80) -> str:
 def plural(count: float, noun: str) -> str:
     if count == 1:
         return f"1 {noun}"
-    return f"{count} {noun[:-1]}ies" if noun.endswith("ry") else f"{count} {noun}s"
+    return f"{count} {noun[:-1]}ies" if noun.endswith(("ry", "ty")) else f"{count} {noun}s"
 
 
 def nearest(name: str, known: Iterable[str]) -> str:

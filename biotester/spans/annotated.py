@@ -1,5 +1,6 @@
 """One side of a document as it was read, before its offsets are checked."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -10,6 +11,8 @@ from biotester.core.misses import Position
 Mention = tuple[int, int, str, *tuple[Position, ...]]
 #: The offsets of a generated string until it is placed.
 NOWHERE = -1, -1
+#: tmVar writes one variant as `p|SUB|V|1763|M`.
+_VARIANT = re.compile(r"(tmVar:)?\w*\|(SUB|DEL|INS|INDEL|DUP|FS|Allele)\|")
 
 
 class Link(NamedTuple):
@@ -76,9 +79,11 @@ def mention_of(fragments: Sequence[Position], kind: str) -> Mention:
 
 
 def concept_ids(written: str, *, as_written: bool = False) -> list[str]:
-    """`A|B` is two ids, `-1` is none, and `MESH:D1` is `D1`."""
-    parts = [part.strip() for part in written.split("|")]
-    names = [part[5:] if part[:5].upper() == "MESH:" else part for part in parts]
-    return [
-        part if as_written else name for part, name in zip(parts, names, strict=True) if name not in ("", "-", "-1")
-    ]
+    """`A|B` and `A,B` are two ids, `-1` is none, and `MESH:D1` is `D1`. Tabs part the ids that came as a list."""
+    lists = ([own] if _VARIANT.match(own.strip()) else re.split("[|,]", own) for own in written.split("\t"))
+    parts = [part.strip() for own in lists for part in own]
+    return [part if as_written else plain_id(part) for part in parts if plain_id(part) not in ("", "-", "-1")]
+
+
+def plain_id(name: str) -> str:
+    return name[5:] if name[:5].upper() == "MESH:" else name

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from biotester.core.errors import InputError
 from biotester.mentions import matching
 from biotester.mentions.matching import fragments_of, type_of
-from biotester.spans.annotated import Mention, concept_ids
+from biotester.spans.annotated import Mention, concept_ids, plain_id
 from biotester.spans.notes import Notes
 from biotester.spans.settling import Settled
 
@@ -63,7 +63,7 @@ def relations(side: Settled, retype: Retype, rename: Callable[[str], str], by_co
 
     def ends(end: int | str) -> Sequence[End]:
         if isinstance(end, str):
-            return concept_ids(end) or [end]
+            return [plain_id(end.strip())]
         ids = concept_ids(document.concepts[end]) if by_concepts and document.concepts else []
         return ids or [retyped(side.spans[end], rename(side.spans[end][2]))]
 
@@ -117,7 +117,7 @@ def _text_key(side: Settled, are_relations: bool) -> Callable[[Item], Hashable]:
         string = side.covered(end) or quoted.get(matching.place_of(end))
         if string is None and end[0] >= 0:
             raise InputError(f"{document.place}: --boundaries text needs the text, which neither side has.")
-        return string, end[2]
+        return " ".join((string or "").split()), end[2]
 
     return (lambda item: (key(item[0]), key(item[1]), item[2])) if are_relations else key
 

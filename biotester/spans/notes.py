@@ -27,6 +27,15 @@ NOTES = {
     "not in text": ("string", "found no place left in the text for {}, which is therefore wrong"),
     "several places": ("string", "found several possible places for {}, and took the first"),
     "no JSON": ("answer", "found no valid JSON of entities in {}, and took that for empty"),
+    "unreadable": ("entity", "could not read {} of an answer, which is therefore wrong"),
+    "no key": ("document", "found no key of spans in {}, and took that for none"),
+    "rejected span": ("span", "left out {} marked as rejected"),
+    "fits tokens": (
+        "document",
+        "the offsets in {} cut words but would fit the tokens, so perhaps say --{side}-offsets tokens",
+    ),
+    "other keys": ("document", "left out the keys of {} that hold no text, span or relation"),
+    "other columns": ("document", "left out the columns after the ids in {}"),
     "by concepts": ("document", "scored the relations of {} by the concept ids of their mentions"),
     "skipped": ("document", "left out {} that nobody annotated or accepted"),
     "unread relations": ("document", "left out the relations of {}, which cannot be read"),
@@ -76,7 +85,9 @@ class Notes:
 
     def notices(self) -> Iterator[str]:
         for (side, kind), place in sorted(self.firsts.items()):
-            if kind in NOTES:
+            if kind == "fits tokens" and self.counts[side, "exceeds tokens"]:
+                continue
+            if kind in NOTES and (kind != "other columns" or side == "input"):
                 noun, what = NOTES[kind]
                 count = plural(self.counts[side, kind], noun)
                 yield f"{side}: {what.format(count, side=side)}; first at {place}."

@@ -46,7 +46,8 @@ def each_once(documents: Iterable[Annotated], notices: list[str]) -> Iterator[An
     for document in documents:
         if document.id is None:
             raise InputError(f"{document.place}: it has no id, as others do. Give it one, or say --by-position.")
-        content = hash((document.text, *document.spans, *document.relations, *(document.tokens or ())))
+        strings = document.quotes if document.has_strings else document.tokens or ()
+        content = hash((document.text, *document.spans, *document.relations, "|".join(document.concepts), *strings))
         if document.id not in seen:
             seen[document.id] = content
             yield document

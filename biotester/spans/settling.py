@@ -147,6 +147,8 @@ def _in_characters(
     unit, is_inclusive = _unit_of(document, other, side, notes), document.offsets == "inclusive"
     convert: offsets.Converter = lambda start, end: (start, end)  # noqa: E731
     if unit == "characters" and not is_inclusive:
+        if document.tokens and document.text and not (document.offsets or document.quotes):
+            _note_fit(document, document.text, len(document.tokens), side, notes)
         return document.spans
     if unit != "characters":
         if text is None or (unit == "tokens" and tokens is None):
@@ -165,6 +167,14 @@ def _in_characters(
     return spans
 
 
+def _note_fit(document: Annotated, text: str, tokens: int, side: str, notes: Notes) -> None:
+    """Beside both a text and tokens, offsets count characters. But some data sets count the tokens."""
+    if any(mention[1] > tokens for mention in document.spans):
+        notes.add(side, "exceeds tokens", "")
+    elif any(words.is_inside_word(text, edge) for mention in document.spans for edge in mention[:2]):
+        notes.add(side, "fits tokens", document.place)
+
+
 def _places(
     document: Annotated, other: Annotated, tokens: Sequence[str], text: str, side: str, notes: Notes
 ) -> list[tuple[int, int]]:
@@ -181,7 +191,11 @@ def _places(
 
 def _placed(document: Annotated, spans: list[Mention], text: str | None, side: str, notes: Notes) -> list[Mention]:
     """The k-th listing of a string and type goes to the string's k-th occurrence."""
-    strings = {index: (document.quotes[index] or "").strip() for index, mention in enumerate(spans) if mention[0] < 0}
+    strings = {
+        index: re.sub(r"\s", " ", document.quotes[index] or "").strip()
+        for index, mention in enumerate(spans)
+        if mention[0] < 0
+    }
     starts, listed, placed = (
         words.occurrences(set(strings.values()), text or ""),
         Counter[tuple[str, str]](),

@@ -39,6 +39,10 @@ def split(text: str) -> list[Position]:
     return [match.span() for match in _patterns()[0].finditer(text)]
 
 
+def is_inside_word(text: str, offset: int) -> bool:
+    return _patterns()[1].match(text, offset) is not None
+
+
 def sentences(text: str, tokens: Sequence[Position]) -> Iterator[Sequence[Position]]:
     """One ends at an empty line, or at a stop before a capital unless that follows an initial or a title."""
     first = 0
@@ -80,12 +84,12 @@ def token_places(tokens: Sequence[str], text: str) -> tuple[list[Position], bool
 
 def occurrences(strings: Collection[str], text: str) -> dict[str, list[int]]:
     """Where each string starts as whole words, from the left and without overlapping itself."""
-    is_inside = _patterns()[1].match
+    text = re.sub(r"\s", " ", text)  # a line may break within a name
     found: dict[str, list[int]] = {string: [] for string in strings}
     for string, start in _everywhere([string for string in strings if string], text):
         starts = found[string]
         is_free = not starts or starts[-1] + len(string) <= start
-        if is_free and not is_inside(text, start) and not is_inside(text, start + len(string)):
+        if is_free and not is_inside_word(text, start) and not is_inside_word(text, start + len(string)):
             starts.append(start)
     return found
 

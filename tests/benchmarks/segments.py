@@ -46,6 +46,39 @@ def processes():
         row("All-Java run, 5M tokens", ours, "LBJ's BIOTester", peer)
 
 
+def training(gold, predicted, seconds):
+    import numpy as np
+    from seqeval import metrics
+
+    import biotester
+
+    def beside(job, ours, name, peer):
+        print(f"| {job} | {ours:.4f} s | {name}: {peer:.4f} s | {peer / ours:.0f} |", flush=True)
+
+    names = sorted({tag for side in (gold, predicted) for sentence in side for tag in sentence})
+    labels, ids = (np.full((len(gold), max(map(len, gold)) + 2), filler) for filler in (-100, 0))
+    for array, side in ((labels, gold), (ids, predicted)):
+        for cells, sentence in zip(array, side, strict=True):
+            cells[1 : len(sentence) + 1] = [names.index(tag) for tag in sentence]
+
+    def recipe():
+        rows = list(zip(labels, ids, strict=True))
+        truth = [[names[label] for label in own if label != -100] for own, _ in rows]
+        guesses = [[names[guess] for label, guess in zip(*both, strict=True) if label != -100] for both in rows]
+        return metrics.classification_report(truth, guesses, output_dict=True)["micro avg"]["f1-score"]
+
+    score = biotester.compute_metrics(names, per_type=True)
+    assert abs(score((ids, labels))["f1"] - recipe()) < 1e-12
+    beside(f"`compute_metrics`, ids of {labels.shape}", seconds(score, (ids, labels)), "the recipe", seconds(recipe))
+    ours, peer = (seconds(module.classification_report, gold, predicted) for module in (biotester.seqeval, metrics))
+    beside("`classification_report`, 1M tokens", ours, "seqeval", peer)
+    batch = gold[:32], predicted[:32]
+    peer = seconds(metrics.f1_score, *batch, runs=201)
+    beside("`f1_score`, 32 sentences", seconds(biotester.seqeval.f1_score, *batch, runs=201), "seqeval", peer)
+    beside("`score_tags`, 32 sentences", seconds(biotester.score_tags, *batch, runs=201), "seqeval", peer)
+    beside("`compute_metrics`, 32 sentences", seconds(score, (ids[:32], labels[:32]), runs=201), "seqeval", peer)
+
+
 def lists():
     from seqeval.metrics import classification_report
     from seqeval.scheme import IOB2
@@ -66,6 +99,7 @@ def lists():
         ours = seconds(score_tags, gold, predicted, scheme)
         peer = seconds(classification_report, gold, predicted, **options)
         print(f"| `score_tags`, 1M tokens, {scheme} | {ours:.2f} s | seqeval: {peer:.2f} s | {peer / ours:.0f} |")
+    training(gold, predicted, seconds)
     joined = [[[tag for sentence in side for tag in sentence]] for side in (gold, predicted)]
     print(f"| `score_tags`, one sentence of 1M tokens | {seconds(score_tags, *joined):.2f} s | | |")
 

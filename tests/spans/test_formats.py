@@ -284,3 +284,66 @@ def test_bad_input_is_refused_with_its_place(write, name):
 def test_an_archive_bomb_is_refused(write):
     with pytest.raises(b.InputError, match="limit of 200 times"):
         b.score_spans(write("a.json.gz", gzip.compress(b" " * (1 << 20)) * 100), [[]])
+
+
+def test_a_variant_is_one_concept_and_a_relations_end_is_never_split(write, tmp_path):
+    rows = "7\t0\t1\ta\tV\tp|SUB|V||M\n7\t1\t2\tb\tD\tD1,D2\n7\tcauses\tp|SUB|V||M\tD1\tNovel\n"
+    gold, other = write("gold", rows), write("other", rows.replace("|M", "|L"))
+    assert counts(b.score_spans(gold, other, level="concept")) == (3, 3, 2)
+    assert counts(b.score_spans(gold, other, level="relation")) == (1, 1, 0)
+    assert "columns after the ids" in b.convert_spans(gold, tmp_path / "a.pubtator")[0]
+    assert (tmp_path / "a.pubtator").read_text().count("p|SUB|V||M") == 2
+
+
+def test_a_record_with_both_sides_keeps_their_relations_apart():
+    relations = [{"type": "in", "head": 0, "tail": 1}]
+    both = {"spans": SPANS, "pred": SPANS, "relations": relations}
+    with pytest.raises(b.InputError, match="predicted_relations"):
+        b.score_spans([both], [both], predicted_key="pred", level="relation")
+    for predicted, correct in (({**both, "predicted_relations": []}, 0), ({"pred": SPANS, "relations": relations}, 1)):
+        assert counts(b.score_spans([both], [predicted], predicted_key="pred", level="relation")) == (
+            1,
+            correct,
+            correct,
+        )
+
+
+PASSAGES = [{"text": [TEXT[:9]], "offsets": [[0, 9]]}, {"text": [TEXT[10:]], "offsets": [[10, 32]]}]
+
+
+@pytest.mark.parametrize(
+    ("record", "wanted", "words"),
+    [
+        ({"PER": ["Ada"], "LOC": None}, (1, 1), ""),
+        ({"Entities": [{"a": 1}]}, (0, 0), "no key of spans"),
+        ({"spans": [{"text": "Ada", "label": "PER", "span": [0, 3]}]}, (1, 1), ""),
+        ({"spans": entities(answer=["accept", "reject"])}, (1, 1), "marked as rejected"),
+        ({"spans": SPANS, "relations": 0}, (2, 2), ""),
+        ({"text": TEXT, "tokens": TOKENS, "spans": [[0, 1, "PER"]]}, (1, 0), "--predicted-offsets tokens"),
+        ({"text": TEXT, "tokenized_text": TOKENS, "ner": [[0, 0, "PER"]]}, (1, 1), ""),
+        (
+            {"passages": PASSAGES, "entities": [{"type": "ORG", "text": ["Bank of Orsk"], "offsets": [[14, 26]]}]},
+            (1, 1),
+            "",
+        ),
+        (
+            {"spans": '[{"text": "Ada", "type": "PER"}, {"text": "Orsk", "type": null}]'},
+            (2, 1),
+            "1 entity of an answer",
+        ),
+        (
+            {"spans": '{"PER": ["Ada"], "relations": [{"type": "r", "head": "Ada", "tail": "Bo"}]}'},
+            (1, 1),
+            "the relations",
+        ),
+        ({"spans": '{"text": "Ada", "type": "PER"}'}, (1, 1), ""),
+    ],
+)
+def test_odd_records(write, record, wanted, words):
+    result = b.score_spans([(TEXT, SPANS), ("", [])], write("p.jsonl", json.dumps(record) + '\n{"spans": []}'))
+    assert counts(result)[1:] == wanted and words in " ".join(result.notices)
+
+
+@pytest.mark.parametrize("boundaries", ["exact", "text"])
+def test_a_line_may_break_within_a_generated_string(boundaries):
+    assert b.score_spans([("New\nYork", [(0, 8, "L")])], [{"L": ["New York"]}], boundaries=boundaries).f1 == 1

@@ -14,6 +14,8 @@ from biotester.spans.offsets import covered, length_in
 
 #: So far a passage may start after the end of the one before.
 MAX_GAP = 1_000_000
+#: PubTator writes the ids of these without a prefix.
+_PLAIN_VOCABULARIES = "ncbi gene", "ncbi taxonomy"
 _VOCABULARIES = ("mesh", "omim", "chebi", "umls", "doid", "go", "hp")
 #: The infons that name a relation's concepts: in CDR, in BioRED and in PubTator 3.
 _ENDS = ("chemical", "disease"), ("entity1", "entity2"), ("role1", "role2")
@@ -118,7 +120,8 @@ def _concepts(infons: Mapping[str, Json]) -> str:
     if "identifier" in infons:
         return str(infons["identifier"])
     named = ((name, part.strip()) for name in _VOCABULARIES for part in str(infons.get(name, "")).split("|"))
-    return "|".join(part if ":" in part else f"{name.upper()}:{part}" for name, part in named if part not in ("", "-1"))
+    ids = [part if ":" in part else f"{name.upper()}:{part}" for name, part in named if part not in ("", "-1")]
+    return "\t".join([*ids, *(str(infons[name]) for name in _PLAIN_VOCABULARIES if name in infons)])
 
 
 def _read_relations(

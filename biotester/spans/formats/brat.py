@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from biotester.core.errors import InputError, show
+from biotester.core.errors import InputError, plural, show
 from biotester.core.paths import Encoding, StrPath
 from biotester.files.text import ARCHIVE_SUFFIXES, read_text
 from biotester.spans.annotated import Annotated, Link, Mention, mention_of
@@ -25,8 +25,8 @@ _WANTED = {
 }
 
 
-def files_in(folder: StrPath) -> dict[str, str]:
-    """The paths of its .ann files, by their names below it."""
+def files_in(folder: StrPath, suffix: str = ".ann") -> dict[str, str]:
+    """Their paths, by their names below it."""
     found = {}
     for parent, folders, names in os.walk(folder, followlinks=True):
         real = os.path.realpath(parent)
@@ -35,7 +35,7 @@ def files_in(folder: StrPath) -> dict[str, str]:
         folders[:] = [] if is_loop else [name for name in folders if not name.startswith((".", "__MACOSX"))]
         below = Path(os.path.relpath(parent, folder)).as_posix()
         for name in () if is_loop else names:
-            if name.lower().endswith(".ann") and not name.startswith("."):
+            if name.lower().endswith(suffix) and not name.startswith("."):
                 found[name[:-4] if below == "." else f"{below}/{name[:-4]}"] = os.path.join(parent, name)
     return dict(sorted(found.items()))
 
@@ -53,6 +53,10 @@ def read(source: Source) -> Iterator[Annotated]:
     files = files_in(source.path)
     if not files:
         raise InputError(f"{source.name} is a folder without .ann files. Name a folder of brat files, or one file.")
+    if source.side != "predicted" and (bare := sorted(files_in(source.path, ".txt").keys() - files.keys())):
+        source.notices.append(
+            f"{source.name}: left out {plural(len(bare), 'text')} without an .ann, first {bare[0]}.txt."
+        )
     in_full = source.full_names or has_namesakes(files)
     for name, path in files.items():
         yield _document(name if in_full else name.rpartition("/")[2], path, path[:-4], source.encoding)
@@ -154,7 +158,7 @@ def _resolve(
             raise InputError(f"{document.source}, line {number}: it refers to {missing[0]}, which the file lacks.")
         ends = [index for key in keys if (index := indices[key]) is not None]
         if kind == "N" and ends:
-            concepts[ends[0]] += "|" + " ".join(arguments[1:])
+            concepts[ends[0]] += "\t" + " ".join(arguments[1:])
         elif kind == "R" and len(ends) == len(keys) == 2:
             relations.append(Link(name, *ends))
         else:

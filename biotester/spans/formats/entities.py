@@ -19,10 +19,12 @@ _TYPES = "label", "type", "entity_group", "entity_type", "labels", "tag", "categ
 _QUOTES = "text", "mention", "surface"
 #: These may be a normalised form, so they are used only where there are no offsets.
 _STRINGS = "entity", "word", "name", "value", "span"
-_CONCEPTS = "concepts", "concept", "kb_id", "identifier"
+#: These hold the offsets if they are a list.
+_PAIRS = "span", "char_span", "offset", "position"
+_CONCEPTS = "concepts", "concept", "kb_id", "identifier", "normalized"
 _ENDS = (
     *(("head_span", "child_span"), ("head", "tail"), ("head", "child"), ("from_id", "to_id")),
-    *(("arg1", "arg2"), ("source", "target"), ("subject", "object")),
+    *(("arg1", "arg2"), ("arg1_id", "arg2_id"), ("source", "target"), ("subject", "object")),
 )
 _RELATION_TYPES = "type", "label", "relation", "relation_type", "predicate"
 
@@ -158,16 +160,20 @@ def _from_sequence(item: Sequence[Json]) -> Entity:
 
 def _from_mapping(item: Mapping[str, Json]) -> Entity:
     roles = _roles(tuple(key for key, value in item.items() if value is not None and not _is_empty(value)))
+    if not (roles.offsets or roles.fragments):
+        roles = roles._replace(
+            fragments=next((name for name in _PAIRS if isinstance(item.get(name), list | tuple)), None)
+        )
     if roles.type is None:
         raise InputError("has no type, under `label`, `type` or `entity_group`.")
     kind = _type(item[roles.type])
     if roles.type == "entity" and ("index" in item or kind.startswith(("B-", "I-"))):
         raise InputError("is one token's tag. Run the pipeline with aggregation_strategy='simple', to get entities.")
-    quote = item[roles.quote] if roles.quote else None
+    quote = item[roles.quote] if roles.quote and roles.quote != roles.fragments else None
     if isinstance(quote, list | tuple):
         quote = " ".join(map(str, quote))
     ids = item[roles.concepts] if roles.concepts else ""
-    concepts = "|".join(map(str, ids)) if isinstance(ids, list | tuple | set) else str(ids)
+    concepts = "\t".join(map(_concept, ids)) if isinstance(ids, list | tuple | set) else str(ids)
     if roles.fragments:
         mention = mention_of(_fragments(item[roles.fragments]), kind)
     elif roles.offsets:
@@ -177,6 +183,11 @@ def _from_mapping(item: Mapping[str, Json]) -> Entity:
     else:
         mention = (*NOWHERE, kind)
     return Entity(mention, None if quote is None else str(quote), concepts)
+
+
+def _concept(given: Json) -> str:
+    """BigBio's are objects."""
+    return f"{given.get('db_name')}:{given.get('db_id')}" if isinstance(given, Mapping) else str(given)
 
 
 def _is_empty(value: Json) -> bool:

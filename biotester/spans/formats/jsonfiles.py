@@ -73,7 +73,7 @@ def _flattened(found: Iterable[tuple[str, str | None, Json]]) -> Iterator[tuple[
 def _documents(source: Source, found: Iterable[tuple[str, str | None, Json]]) -> Iterator[Annotated]:
     name, keyless, has_key = source.name, "", False
     for where, key, record in _flattened(found):
-        if type(record) is dict and "passages" in record:
+        if type(record) is dict and "passages" in record and not _has_entities(record):
             document = bioc.document_of(record, name, where, source.offsets)
         else:
             try:
@@ -81,6 +81,8 @@ def _documents(source: Source, found: Iterable[tuple[str, str | None, Json]]) ->
             except InputError as error:
                 raise InputError(f"{name}, {where}: {error}") from error
             document.source, document.where, document.id = name, where, key or document.id
+            if source.side == "input" and isinstance(record, dict) and not record.keys() <= records.CONVERTED:
+                document.notes = [*document.notes, "other keys"]
         if records.HAS_NO_KEY not in document.notes:
             has_key = True
         elif not keyless:

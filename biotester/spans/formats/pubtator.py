@@ -96,6 +96,7 @@ def _plain_document(lines: list[str], name: str, number: int) -> Annotated | Non
         range(number + 2, number + 2 + count),
         name,
         f"line {number}",
+        notes=("other columns",) if width > 6 else (),
         is_checked=all(quotes) and [text[start:end] for start, end, _ in spans if end <= length] == quotes,
         relates_concepts=True,
     )
@@ -126,8 +127,10 @@ class _Draft:
             self._quotes.append(cells[3] or None)
             self._concepts.append("".join(cells[5:6]))
             self._lines.append(number)
+            self._document.notes = self._document.notes or (("other columns",) if len(cells) > 6 else ())
         elif len(cells) in (4, 5) and not has_offset[0] and all(cells[:4]) and cells[1][0].isalpha():
             self._relations.append(Link(*cells[1:4]))
+            self._document.notes = self._document.notes or (("other columns",) if len(cells) > 4 else ())
         else:
             raise InputError(
                 f"{self._document.source}, line {number}: {show(line)} is no line of PubTator. With tabs between, a "

@@ -3,11 +3,13 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
 from biotester.core.counts import Json
 from biotester.core.errors import InputError, show
 from biotester.spans.annotated import NOWHERE, Annotated
 from biotester.spans.formats import label_studio
+from biotester.spans.formats.bioc import MAX_GAP
 from biotester.spans.formats.entities import Entity, entity_of, is_entity, read_entities, read_relations, set_entities
 
 IDS = "id", "sent_id", "doc_id", "document_id", "pmid"
@@ -15,8 +17,13 @@ TEXTS = "text", "sentence", "data"
 TOKENS = "tokens", "words", "tokenized_text"
 _ENTITIES = "ents", "spans", "entities", "entity_mentions", "label", "labels", "ner", "annotations", "ner_tags", "tags"
 _PREDICTIONS = "predictions", "prediction", "predicted", "predicted_entities", "pred_entities", "predicted_spans"
+_PREDICTED_RELATIONS = "predicted_relations", "pred_relations"
+_REFUSALS = "reject", "ignore"
 _KNOWN = {*IDS, *TEXTS, *TOKENS, "relations"}
+CONVERTED = {*_KNOWN, *_ENTITIES}
 _PLAIN_KEYS = {"id", "text", "spans", "entities"}
+#: Stands for an entity of an answer that cannot be read. It is wrong, as a string that is not in the text is.
+_UNREADABLE = {"text": "", "type": "(unreadable)"}
 _FENCE = re.compile(r"\s*```\w*\s(.*)```\s*", re.S)
 #: Among the notes of a document that has no place for entities. Some tools write none when there are no entities.
 HAS_NO_KEY = "no key"
@@ -36,7 +43,8 @@ def from_record(record: Json, side: str = "", key: str | None = None, scheme: st
         record.keys() <= _PLAIN_KEYS and not key and type(spans := record.get("spans", record.get("entities"))) is list
     ):
         text, name = record.get("text"), record.get("id")
-        if type(text) is str and len(record) == 2 + ("id" in record):  # the commonest shape needs no inference
+        # The commonest shape needs no inference.
+        if type(text) is str and len(record) == 2 + ("id" in record) and not _has_answers(spans):
             document = Annotated(None if name is None else str(name), text, [])
             _read(document, spans, scheme)
             return document
@@ -54,15 +62,40 @@ def from_record(record: Json, side: str = "", key: str | None = None, scheme: st
             document.notes = [HAS_NO_KEY]
         return document
     value = record[chosen] if chosen in record else record["spans"][chosen]
+    if _has_answers(value):
+        kept = [span for span in value if not isinstance(span, Mapping) or span.get("answer") not in _REFUSALS]
+        value, document.notes = kept, [*document.notes, *["rejected span"] * (len(value) - len(kept))]
     items = _read(document, value, scheme)
     if chosen == "ner" and "tokenized_text" in record:  # GLiNER's training data has inclusive ends
         document.spans = [(mention[0], mention[1] + 1, mention[2]) for mention in document.spans]
-        document.is_checked = False
-    if (relations := record.get("relations")) is not None and len(relations) and chosen not in _PREDICTIONS:
-        read_relations(document, relations, items)
-    if record.get("answer") in ("reject", "ignore") and side != "predicted":  # Prodigy's
+        document.offsets, document.is_checked = "tokens", False
+    _read_own_relations(document, record, chosen, items, side)
+    if record.get("answer") in _REFUSALS and side != "predicted":  # Prodigy's
         document.is_skipped = True
     return document
+
+
+def _has_answers(spans: Json) -> bool:
+    """Prodigy's spans may each have been accepted or rejected."""
+    return type(spans) is list and bool(spans) and type(spans[0]) is dict and "answer" in spans[0]
+
+
+def _read_own_relations(
+    document: Annotated, record: Mapping[str, Json], chosen: str, items: Sequence[Json], side: str
+) -> None:
+    """Where a record holds both sides, its `relations` are the gold's."""
+    has_both = side == "predicted" and chosen not in _ENTITIES and not record.keys().isdisjoint(_ENTITIES)
+    names = [
+        *(_PREDICTED_RELATIONS if side == "predicted" and chosen not in _ENTITIES else ()),
+        *([] if has_both else ["relations"]),
+    ]
+    relations = next((record[name] for name in names if name in record), None)
+    if has_both and relations is None and isinstance(record.get(chosen), list):
+        document.relation_fault = (
+            "its `relations` go with the gold's spans. Put the system's under `predicted_relations`."
+        )
+    elif relations is not None and (not hasattr(relations, "__len__") or len(relations)):
+        read_relations(document, relations, items)
 
 
 def described(record: Mapping[str, Json]) -> Annotated:
@@ -70,12 +103,28 @@ def described(record: Mapping[str, Json]) -> Annotated:
     key, text, tokens = record.get("id"), record.get("text"), None
     if key is None:
         key = next((record[name] for name in IDS if record.get(name) is not None), None)
+        if "sent_id" in record and "doc_id" in record and not str(key).startswith(str(record["doc_id"])):
+            key = f"{record['doc_id']}-{key}"  # sentences may be numbered within each document
+    if "passages" in record and text is None:
+        key, text = record.get("document_id", key), _joined(record["passages"])
     if type(text) is not str:
         text = next((str(record[name]) for name in TEXTS if isinstance(record.get(name), str)), None)
     for name in TOKENS:
         if name in record and tokens is None:
             tokens = _words(record[name], text)
     return Annotated(None if key is None else str(key), text, [], tokens=tokens)
+
+
+def _joined(passages: Json) -> str | None:
+    """BigBio's, each at its offset."""
+    text = ""
+    try:
+        for passage in passages:
+            for (start, _), part in zip(passage["offsets"], passage["text"], strict=True):
+                text = text.ljust(min(start, len(text) + MAX_GAP)) + part
+    except (LookupError, TypeError, ValueError):
+        return None
+    return text or None
 
 
 def _words(tokens: Json, text: str | None) -> list[str] | None:
@@ -124,8 +173,10 @@ def _may_hold_entities(name: str, value: Json, document: Annotated) -> bool:
 
 
 def _is_by_type(value: Mapping[str, Json]) -> bool:
-    lists = value.values()
-    return all(isinstance(members, list | tuple) and all(map(_is_string_or_offsets, members)) for members in lists)
+    lists = [members for members in value.values() if members is not None]
+    return bool(lists) and all(
+        isinstance(members, list | tuple) and all(map(_is_string_or_offsets, members)) for members in lists
+    )
 
 
 def _is_string_or_offsets(value: Json) -> bool:
@@ -196,15 +247,38 @@ def _read_answer(document: Annotated, answer: str) -> None:
     """A language model's. One that cannot be read has no entities, since the model found none that can be used."""
     fenced = _FENCE.fullmatch(answer)
     try:
-        value = json.loads(fenced[1] if fenced else answer)
-        if not isinstance(value, list | dict):
-            raise InputError("")
-        inner = from_record([value] if isinstance(value, dict) and is_entity(value) else value)
-        if HAS_NO_KEY in inner.notes:
-            inner = from_record({"entities": value})
-    except (ValueError, RecursionError, InputError):
+        inner = _answer_of(json.loads(fenced[1] if fenced else answer))
+    except (ValueError, RecursionError):  # InputError is a ValueError
         document.notes = [*document.notes, "no JSON"]
         return
     document.spans, document.quotes, document.concepts = inner.spans, inner.quotes, inner.concepts
     document.has_strings, document.relations = inner.has_strings, inner.relations
-    document.relation_fault = inner.relation_fault
+    document.notes = [*document.notes, *inner.notes]
+
+
+def _answer_of(value: Json) -> Annotated:
+    """A part that cannot be read does not spoil the rest."""
+    if not isinstance(value, list | dict):
+        raise ValueError(value)
+    record = dict(value) if isinstance(value, dict) and not is_entity(value) else {"spans": value}
+    relations, name = record.pop("relations", None), next((name for name in _ENTITIES if name in record), None)
+    given = record[name] if name else {key: member for key, member in record.items() if key not in _KNOWN}
+    given = [given] if isinstance(given, dict) and is_entity(given) else given
+    document = Annotated(None, None, [])
+    items = list(map(_readable, given)) if isinstance(given, list) else given
+    items = _read(document, items, "lenient")
+    notes = ["unreadable"] * sum(item is _UNREADABLE for item in items)
+    if relations:
+        with suppress(InputError):
+            read_relations(document, relations, items)
+        notes += [] if document.relations else ["unread relations"]
+    document.notes = [*document.notes, *notes]
+    return document
+
+
+def _readable(item: Json) -> Json:
+    try:
+        entity_of(item)
+    except InputError:
+        return _UNREADABLE
+    return item
