@@ -1,10 +1,9 @@
 """Lists of entities and of relations, as JSON and Python write them."""
 
-from array import array
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from numbers import Real
-from operator import itemgetter, lt
+from operator import itemgetter
 from typing import NamedTuple
 
 from biotester.core.counts import Json
@@ -111,17 +110,19 @@ def _read_plain(document: Annotated, items: Sequence[Json]) -> bool:
             spans = list(map(tuple, items))
         else:
             return False
-        starts, ends, types = zip(*spans, strict=True)
-        # These two raise unless the offsets are whole numbers from 0, and the types strings.
-        array("Q", starts + ends)
-        "".join(types)
-    except (LookupError, TypeError, ValueError, OverflowError):
-        return False
-    if not all(types) or type(starts[0]) is not int:
+        length, is_within = len(document.text or ""), True
+        for start, end, kind in spans:
+            if type(start) is not int or type(end) is not int or type(kind) is not str or not kind:
+                return False
+            if start < 0 or end <= start or end > length:
+                if start < 0 or end < 0:
+                    return False
+                is_within = False
+    except (LookupError, TypeError, ValueError):
         return False
     document.spans, document.quotes = spans, quotes or ()
     if document.text is not None and not quotes:
-        document.is_checked = max(ends) <= len(document.text) and all(map(lt, starts, ends))
+        document.is_checked = is_within
     return True
 
 
