@@ -21,6 +21,7 @@ from .core.interfaces import Parser as Parser
 from .core.metrics import Intervals as Intervals
 from .core.metrics import Metric as Metric
 from .core.misses import Miss as Miss
+from .core.misses import Passage as Passage
 from .core.options import Resource as Resource
 from .core.options import option as option
 from .core.result import Result as Result
@@ -29,6 +30,8 @@ from .core.rules import PooledRules as PooledRules
 from .core.rules import Rules as Rules
 from .core.scorer import Scorer as Scorer
 from .core.scorer import evaluate as evaluate
+from .core.slices import Item as Item
+from .core.slices import Slice as Slice
 from .core.test_discrete import TestDiscrete as TestDiscrete
 from .core.token import Token as Token
 from .core.version import __version__ as __version__
@@ -69,6 +72,8 @@ from .reports.comparison import Comparison as Comparison
 from .reports.comparison import Difference as Difference
 from .reports.comparison import compare as compare
 from .reports.formats import render as render
+from .reports.results_table import ResultsTable as ResultsTable
+from .reports.results_table import table as table
 from .reports.runs import load_run as load_run
 from .reports.runs import save_run as save_run
 from .reports.scores import shortfalls as shortfalls

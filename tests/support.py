@@ -13,7 +13,13 @@ NEWS = FIXTURES / "segments" / "news.conll"
 TAGGED = FIXTURES / "segments" / "news-tagged.conll"
 NAMES = f"{FIXTURES}/segments/taggers.py:Names"
 STORED = ("biotester.StoredPrediction", "biotester.TokenLabel", "biotester.CoNLLOutputParser")
-DEBIAN_PACKAGES = {"javac": "default-jdk-headless", "chromium": "chromium", "virtuoso-t": "virtuoso-opensource-7-bin"}
+DEBIAN_PACKAGES = {
+    "firefox-esr": "firefox-esr",
+    "pdflatex": "texlive-latex-recommended",
+    "javac": "default-jdk-headless",
+    "chromium": "chromium",
+    "virtuoso-t": "virtuoso-opensource-7-bin",
+}
 
 
 def need(program):

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator
 
 from biotester.anafora.annotation import Annotation, Fragments
 from biotester.anafora.comparing import SIDES, Comparison
-from biotester.core.misses import Miss
+from biotester.anafora.describing import contrasted, described
+from biotester.core.misses import Miss, Passage
 
 _CONTEXT_CHARACTERS = 80
 
@@ -22,25 +23,29 @@ def verbose_lines(comparison: Comparison, name: str, text: str) -> Iterator[str]
 
 
 def misses_in(comparison: Comparison, name: str, read_text: Callable[[], str]) -> Iterator[Miss]:
-    found: list[tuple[Fragments, str, str, str, str]] = []
+    text = read_text()
+    found: list[tuple[Fragments, str, str, str, str, str]] = []
     for counted in comparison.broadest():
         gold, predicted = comparison.misses(counted)
         rivals: dict[tuple[Fragments, str], list[Annotation]] = {}
         for fragments, annotation in predicted:
             rivals.setdefault((fragments, annotation.type), []).append(annotation)
         for fragments, annotation in gold:
-            rival = rivals.get((fragments, annotation.type))
-            kind, guess = ("wrong properties", rival.pop(0).describe()) if rival else ("missed", "")
-            found.append((fragments, kind, annotation.type, annotation.describe(), guess))
-        found += [(at, "spurious", label, "", left.describe()) for (at, label), rest in rivals.items() for left in rest]
-    text = read_text()
-    for fragments, kind, label, truth, guess in sorted(found):
+            shown = described(annotation, text), ""
+            if rival := rivals.get((fragments, annotation.type)):
+                shown = contrasted(annotation, rival.pop(0), text)
+            item = f"{':'.join(counted.row.name)} {described(annotation, '')}"
+            found.append((fragments, "wrong properties" if shown[1] else "missed", annotation.type, *shown, item))
+        for (at, label), rest in rivals.items():
+            found += [(at, "spurious", label, "", described(left, text), "") for left in rest]
+    for fragments, kind, label, truth, guess, item in sorted(found):
         start, end = (max(0, min(s for s, _ in fragments)), max(e for _, e in fragments)) if fragments else (0, 0)
         before, after = text[max(0, start - _CONTEXT_CHARACTERS) : start], text[end : end + _CONTEXT_CHARACTERS]
-        shown = f"{name}, offset {start}", kind, label, truth, guess, before, _quoted(text, fragments), after
         yield Miss(
-            *shown,
+            *(f"{name}, offset {start}", kind, label, truth, guess, before, _quoted(text, fragments), after),
             gold_span=(start, end) if truth else None,
             predicted_span=(start, end) if guess else None,
             predicted_label=label if guess else "",
+            item=item,
+            whole=Passage(text, start, max(start, end)),
         )

@@ -9,6 +9,7 @@ from biotester.core.counts import Counts, Scores
 from biotester.core.errors import InputError
 from biotester.core.paths import StrPath
 from biotester.core.result import Result
+from biotester.core.table import Rows
 
 
 class AnaforaResult(Result):
@@ -24,6 +25,18 @@ class AnaforaResult(Result):
         if (documents := self._documents()) is None:
             return {}
         return {"documents": [{"name": name, **self.scores(counts)} for name, counts in documents]}
+
+    def further_tables(self) -> dict[str, Rows]:
+        if (documents := self._documents()) is None:
+            return {}
+        scored = [(name, self.scores(counts)) for name, counts in documents]
+        names = list(self.scores(self.counts)["overall"])
+        overall = [[name, *scores["overall"].values()] for name, scores in scored]
+        every = [[name, label, *row.values()] for name, scores in scored for label, row in scores["labels"].items()]
+        return {
+            "Scores by document": [["document", *names], *overall],
+            "Each document's rows": [["document", "label", *names], *every],
+        }
 
     def to_text(self) -> str:
         documents = self._documents()

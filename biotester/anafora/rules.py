@@ -27,6 +27,10 @@ class Named(NamedTuple):
     name: str
     document: Example
 
+    @property
+    def fields(self) -> Example:
+        return self.document
+
     def text(self) -> str:
         if isinstance(self.document, Document):
             return self.document.text_to_show()
@@ -55,11 +59,15 @@ class _Rows(Rules[Named, G, G], Generic[G]):
     xml_name_regex: str | None = None
 
     unit = "document"
+    overall = "The overall scores are those of whole annotations: the row `*`, or else the broadest rows."
     result = AnaforaResult
 
     def check_example(self, example: Example, number: int) -> Named:
         name = field(example, "name")
         return Named(name if isinstance(name, str) else f"document{number + 1}", example)
+
+    def text_of(self, example: Named) -> str | None:
+        return example.text() or None
 
     def _compare(self, name: str, document: Named, gold: Annotations, predicted: Annotations, unit: Unit) -> Comparison:
         selection = selection_of(self.include, self.exclude)

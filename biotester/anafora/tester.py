@@ -13,6 +13,7 @@ from biotester.anafora.plugins import (
 )
 from biotester.anafora.rules import AgreementRules, AnaforaRules
 from biotester.core.collector import Keep
+from biotester.core.naming import names_its_files
 from biotester.core.options import Given
 from biotester.core.paths import Encoding, StrPath
 from biotester.core.result import Result
@@ -60,6 +61,7 @@ class AgreementTester(AnaforaTester):
     classifier_method = labeler_method = "annotators"
 
 
+@names_its_files
 def score_anafora(
     reference: StrPath,
     predicted: StrPath | None = None,

@@ -17,11 +17,14 @@ from biotester.cli.outputs import check_outputs
 from biotester.core.collector import Detail
 from biotester.core.errors import BiotesterError, InputError, plural
 from biotester.core.result import Result
+from biotester.reports import slice_tables
 from biotester.reports.formats import FORMATS, check_format, render
 from biotester.reports.with_intervals import interval_table
 
 Renderer = Callable[[Result], str]
 Arguments = dict[str, object]
+#: On a page. Resampling thousands of labels takes minutes.
+_LABELS_WITH_INTERVALS = 100
 
 
 def _option(name: str, help: str, metavar: str | None = None) -> object:
@@ -35,7 +38,7 @@ class Report:
     ci: Annotated[bool, _option("--ci", "Add 95% bootstrap intervals.")] = False
     resamples: Annotated[int, _option("--resamples", "How many resamples an interval rests on.", "N")] = 2000
     seed: Annotated[int, _option("--seed", "The seed of the resampling.", "N")] = 0
-    save: Annotated[str | None, _option("--save", "Store the run, for `biotester compare`.", "FILE")] = None
+    save: Annotated[str | None, _option("--save", "Store the run, for `compare` and `table`.", "FILE")] = None
     keep_errors: Annotated[bool, _option("--keep-errors", "Store its errors too, which quote the text.")] = False
     fail_under: Annotated[
         list[str] | None, _option("--fail-under", "Exit with 1 below a mark, as in `f1=0.9`.", "NAME=X")
@@ -111,17 +114,20 @@ def _deliver(report: Report, result: Result, own: Renderer | None, notice: str, 
         except BiotesterError as error:
             failures.append(str(error))
     if report.ci:
-        from biotester.reports.bootstrap import intervals
+        from biotester.reports.bootstrap import intervals_of
 
         try:
             with console.showing_progress():
-                found = intervals(result, resamples=report.resamples, seed=report.seed)
+                max_labels = _LABELS_WITH_INTERVALS if report.format == "html" else None
+                found = intervals_of(result, report.resamples, report.seed, max_labels)
         except BiotesterError as error:
             failures.append(str(error))
     for line in (*result.log_lines, *(notice + line for line in (*result.notices, *(found.notices if found else ())))):
         console.say(line)
     if own and found:  # another tool's format has no room for them
         console.say(interval_table(result, found))
+    if own and (slices := slice_tables.as_text(result, found)):
+        console.say(slices)
     try:
         write(own(result) if own else render(result, report.format, intervals=found))
     finally:

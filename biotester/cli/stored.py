@@ -7,6 +7,7 @@ from inspect import Parameter
 from biotester.cli import flags as flagging
 from biotester.cli.reporting import Arguments, Renderer, Report, report_parameters, scoring_command
 from biotester.core.errors import BiotesterError, InputError, PluginError, describe, show
+from biotester.core.naming import names_its_files
 from biotester.core.options import options_of
 from biotester.core.result import Result
 from biotester.core.rules import AnyRules
@@ -35,6 +36,8 @@ def stored_command(
     options = {name: option for name, option in options_of(rules).items() if name not in accepted}
     parameters += [flagging.rule_parameter(option, taken) for option in options.values()]
 
+    named = score if hasattr(score, "__wrapped__") else names_its_files(score)
+
     def run(report: Report, arguments: Arguments) -> Result:
         given = flagging.take_options(arguments, options)
         for name in single_files:
@@ -46,7 +49,7 @@ def stored_command(
             name: value for name, value in (("jobs", report.jobs), ("cluster", report.cluster)) if value is not None
         }
         can_share = sharing.keys() <= accepted.keys()
-        result = _called(score, given | (sharing if can_share else {}) | ({"keep": report.keep} if report.keep else {}))
+        result = _called(named, given | (sharing if can_share else {}) | ({"keep": report.keep} if report.keep else {}))
         if not can_share:
             result.remarks.append("stored files are scored in one process; --jobs and --cluster are for live models.")
         return result

@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, cast
 
 from biotester.core.counts import UNLABELLED, Count, Counts, Json, add_counts, plain_count
 from biotester.core.errors import InputError
+from biotester.core.examples import Example
 from biotester.core.misses import Miss, Position
+from biotester.core.slices import Item, Slice
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -16,6 +18,8 @@ if TYPE_CHECKING:
 Detail = Literal["units", "errors", "predictions"]
 Keep = Detail | Iterable[Detail]
 _DETAILS: tuple[Detail, ...] = ("units", "errors", "predictions")
+_COUNTED_AS = {"found": ("gold", "predicted", "correct"), "missed": ("gold",), "wrong": ("predicted",)}
+GIVES_ITEMS = "lists of items"
 _PLAIN_NUMBERS = frozenset((int, bool, float))
 
 
@@ -47,6 +51,10 @@ class Collected:
             self.units = units.UnitCounts()
         self.errors: list[Miss] | None = [] if "errors" in kept else None
         self.predictions: list[object] | None = [] if "predictions" in kept else None
+        #: By the name of each slice of units, the value of each unit.
+        self._unit_slices: dict[str, list[str]] = {}
+        #: By the name of each slice of items, counts whose labels are its values.
+        self._item_slices: dict[str, UnitCounts] = {}
         #: The blocks of pooled rules, which wait for the last one.
         self._waiting: list[object] = []
 
@@ -64,6 +72,10 @@ class Collected:
         self.tallies.update(other.tallies)
         for name, values in other.recorded.items():
             self.recorded.setdefault(name, []).extend(values)
+        for name, values in other._unit_slices.items():
+            self._unit_slices.setdefault(name, []).extend(values)
+        for name, counts in other._item_slices.items():
+            self._item_slices.setdefault(name, type(counts)()).extend(counts)
         self.remarks += other.remarks
         self.log_lines += other.log_lines
         self._waiting += other._waiting
@@ -90,8 +102,8 @@ class Collector:
         {'accuracy': 0.5}
     """
 
-    def __init__(self, collected: Collected) -> None:
-        self._collected = collected
+    def __init__(self, collected: Collected, slices: Sequence[Slice] = ()) -> None:
+        self._collected, self._slices = collected, slices
 
     def add_total(
         self, label: str, name: str, total: Count, by_unit: "Callable[[], tuple[ArrayLike, ArrayLike]]"
@@ -106,6 +118,22 @@ class Collector:
         collected = self._collected
         if collected.errors is not None:
             collected.errors += [miss._moved(collected.tallies["units"], collected.unit) for miss in misses]
+
+    def items(self, items: Iterable[Item]) -> None:
+        """Add each gold item and each wrong prediction, for the slices of [items][biotester.Item]."""
+        if slices := [each for each in self._slices if each.of == "item"]:
+            self.tally(GIVES_ITEMS)
+            listed = list(items)
+            for each in slices:
+                owners: dict[tuple[str, str], list[int]] = {}
+                for item in listed:
+                    owners.setdefault((each._value_of(item), item.outcome), []).append(item.unit)
+                for (value, outcome), units in owners.items():
+                    for name in _COUNTED_AS[outcome]:
+                        self._counts_of(each).put(value, name, units, [1] * len(units))
+
+    def _counts_of(self, name: str) -> "UnitCounts":
+        return self._collected._item_slices.setdefault(str(name), type(cast("UnitCounts", self._collected.units))())
 
     def predictions(self, predictions: Callable[[], Iterable[object]]) -> None:
         """Add what `Result.write_predictions` is to write: by default, lines of text."""
@@ -135,6 +163,8 @@ class Collector:
         gold: Callable[[], Iterable[object]],
         ids: Callable[[], Iterable[str]] = tuple,
         attributes: Callable[[], Iterable[Mapping[str, Json]]] = tuple,
+        texts: Callable[[], Iterable[str | None]] = tuple,
+        examples: Callable[[], Iterable[Example]] = tuple,
         former_gold: Callable[[], bytes] | None = None,
     ) -> None:
         """End `size` units.
@@ -144,6 +174,8 @@ class Collector:
             gold: For each, a value whose `repr` identifies its gold; or an array of 64-bit digests.
             ids: Their ids, if they have any.
             attributes: Further facts about each.
+            texts: Their texts, whose digest tells a test set from a copy with the same gold.
+            examples: What slices of units are given.
             former_gold: What identified them in format 1 of saved runs, if these rules are that old.
         """
         self._collected.tallies["units"] += size
@@ -151,6 +183,18 @@ class Collector:
             units.ids.update(enumerate(ids(), units.size))
             units.attributes.update(enumerate(attributes(), units.size))
             units.close(size, gold(), former_gold() if former_gold else None)
+            units.add_texts(size, texts())
+            self._close_slices(size, examples)
+
+    def _close_slices(self, size: int, examples: Callable[[], Iterable[Example]]) -> None:
+        listed = list(examples()) if any(each.of == "unit" for each in self._slices) else []
+        for each in self._slices:
+            if each.of == "item":
+                self._counts_of(each).close_unidentified(size)
+            elif len(listed) == size:
+                self._collected._unit_slices.setdefault(str(each), []).extend(map(each._value_of, listed))
+            else:
+                raise InputError(f"--slice {each} needs the rules to pass `examples` to Collector.close.")
 
 
 class Unit(Collector):

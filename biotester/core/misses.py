@@ -1,11 +1,59 @@
 """One error of a system."""
 
+import re
 from typing import NamedTuple, Self
 
 from biotester.core.counts import Scores
 
 #: A start and an exclusive end within a unit, in its tokens or its characters.
 Position = tuple[int, int]
+_CONTEXT_CHARACTERS = 100
+_LONGEST_PART = 400
+_LONGEST_WORD = 30
+_SPACE = re.compile(r"\s")
+
+
+class Passage(NamedTuple):
+    """The whole text of an error's unit, and the error's place in it.
+
+    Attributes:
+        text: The sentence, document or context.
+        start: The error's first character.
+        end: The character after its last.
+        heading: What stands above the text, such as a question.
+
+    Examples:
+        >>> Passage("Ada left Orsk.", 4, 8).excerpt()
+        ('Ada ', 'left', ' Orsk.')
+    """
+
+    text: str
+    start: int
+    end: int
+    heading: str = ""
+
+    def excerpt(self) -> tuple[str, str, str]:
+        """The text before, in and after the error. It is cut between words, and an ellipsis shows where."""
+        text, start, end, _ = self
+        marked = text[start:end] if end - start <= _LONGEST_PART else self._middle_cut()
+        before = text[:start] if start <= _CONTEXT_CHARACTERS else "… " + _last_words(text, start)
+        after = text[end:] if len(text) - end <= _CONTEXT_CHARACTERS else _first_words(text, end) + " …"
+        return before, marked, after
+
+    def _middle_cut(self) -> str:
+        return f"{_first_words(self.text, self.start)} … {_last_words(self.text, self.end)}"
+
+
+def _first_words(text: str, start: int) -> str:
+    part = text[start : start + _CONTEXT_CHARACTERS]
+    last_space = _SPACE.search(part[::-1], 0, _LONGEST_WORD)
+    return part[: len(part) - last_space.end()] if last_space else part
+
+
+def _last_words(text: str, end: int) -> str:
+    part = text[end - _CONTEXT_CHARACTERS : end]
+    first_space = _SPACE.search(part, 0, _LONGEST_WORD)
+    return part[first_space.end() :] if first_space else part
 
 
 class _Shown(NamedTuple):
@@ -35,6 +83,8 @@ class Miss(_Shown):
         gold_span: The start and end of the gold item within that unit.
         predicted_span: The same for the predicted item.
         predicted_label: The predicted item's label.
+        item: What identifies the gold item within its unit in every run, if `gold_span` or else `gold` does not.
+        whole: A [`Passage`][biotester.Passage], from which a page shows more than `before` and `after`.
 
     Examples:
         >>> [miss] = score_tags([["O"], ["O", "B-A"]], [["O"], ["O", "O"]], keep="errors").errors
@@ -46,6 +96,8 @@ class Miss(_Shown):
     gold_span: Position | None = None
     predicted_span: Position | None = None
     predicted_label: str = ""
+    item: str = ""
+    whole: Passage | None = None
     #: What the unit is called, if `place` is just its number.
     _noun = ""
 
@@ -64,14 +116,16 @@ class Miss(_Shown):
         gold_span: Position | None = None,
         predicted_span: Position | None = None,
         predicted_label: str = "",
+        item: str = "",
+        whole: Passage | None = None,
     ) -> Self:
         miss = tuple.__new__(cls, (place, kind, label, gold, predicted, before, text, after))
         miss.unit, miss.gold_span, miss.predicted_span = unit, gold_span, predicted_span
-        miss.predicted_label = predicted_label
+        miss.predicted_label, miss.item, miss.whole = predicted_label, item, whole
         return miss
 
     def to_dict(self) -> Scores:
-        """Every field, by name."""
+        """Every field but `whole`, by name."""
         return {**self._asdict(), **{name: getattr(self, name) for name in POSITION_FIELDS}}
 
     def _moved(self, units: int, noun: str) -> Self:
@@ -84,4 +138,4 @@ class Miss(_Shown):
         return miss
 
 
-POSITION_FIELDS = ("unit", "gold_span", "predicted_span", "predicted_label")
+POSITION_FIELDS = ("unit", "gold_span", "predicted_span", "predicted_label", "item")

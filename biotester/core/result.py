@@ -1,14 +1,15 @@
 """What a tester returns: counts, and the scores that follow from them."""
 
+import copy
 import json
 import sys
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from contextvars import ContextVar
 from functools import cached_property
 from pathlib import Path
-from typing import IO, ClassVar, Self, cast
+from typing import IO, TYPE_CHECKING, ClassVar, Self, cast
 
 from biotester.core.collector import Collected, Keep
 from biotester.core.counts import Count, Counts, Json, Scores, scores_by_label
@@ -17,8 +18,12 @@ from biotester.core.metrics import Intervals, Metric
 from biotester.core.options import fields_of
 from biotester.core.paths import StrPath, atomic_text
 from biotester.core.rules import AnyRules, Rules
+from biotester.core.slices import in_natural_order
 from biotester.core.table import Rows, html_table, score_rows, text_table
 from biotester.core.version import __version__
+
+if TYPE_CHECKING:
+    from biotester.core.units import UnitCounts
 
 #: What to keep in a result that a tester's own `test()` builds without saying. Only the adapter sets it.
 requested: ContextVar[Keep] = ContextVar("requested", default=())
@@ -58,6 +63,8 @@ class Result(Collected):
         errors: A [`Miss`][biotester.Miss] for each error, or None unless they were kept.
         units: The counts of each unit, with their `ids` and `attributes`, or None unless they were kept.
         settings: What runs must agree on to be merged or compared.
+        system: What a page calls the system: the predictions' file or the classifier, unless you set it.
+        test_set: The same for the gold, which `table` also names a column by.
 
     Examples:
         >>> result = score_tags([["B-PER", "O"]], [["B-PER", "O"]])
@@ -71,6 +78,10 @@ class Result(Collected):
     f1 = _Overall()
     tester = ""
     unit = ""
+    system = ""
+    test_set = ""
+    #: Whether `to_text` shows the slices; otherwise a table of them follows it.
+    text_has_slices = False
     #: For a tester that replaces `test()`: whether results of its shares may be added up.
     adds_up = True
     _usual_rules: ClassVar[type[AnyRules]] = Rules
@@ -126,6 +137,51 @@ class Result(Collected):
         """The curves that a page draws: label -> title -> axis -> values, with the x axis first."""
         return {}
 
+    def overall_curves(self) -> dict[str, dict[str, list[float]]]:
+        """Those of the overall scores, which a page draws first: title -> axis -> values."""
+        return {}
+
+    def further_tables(self) -> dict[str, Rows]:
+        """What a page shows after the scores by label, by title."""
+        return {}
+
+    def _sliced(self) -> Iterator[tuple[str, str | None, "Result"]]:
+        """A slice's name, a value, and the result of the units that have it. For items, the labels are the values."""
+        import numpy as np
+
+        for name, counts in self._item_slices.items():
+            if self.units and counts.size == self.units.size:
+                yield name, None, self._part(Result(keep=()), counts)
+        for name, values in self._unit_slices.items():
+            if self.units and len(values) == self.units.size:
+                numbers = {value: number for number, value in enumerate(dict.fromkeys(values))}
+                numbered = np.array([numbers[value] for value in values])
+                for value, number in numbers.items():
+                    yield name, value, self._part(copy.copy(self), self.units.where(numbered == number))
+
+    def _part(self, part: "Result", units: "UnitCounts") -> "Result":
+        part.units, part.counts = units, units.totals()
+        for label, row in part.counts.items():  # a saved run holds whole numbers as floats
+            whole = self.counts.get(label, {}) if part.rules is self.rules else dict.fromkeys(row, 0)
+            row |= {name: round(count) for name, count in row.items() if isinstance(whole.get(name), int)}
+        return part
+
+    def _slice_scores(self) -> Scores:
+        if not (self._unit_slices or self._item_slices):
+            return {}
+        found: Scores = {}
+        for name, value, part in self._sliced():
+            try:
+                scores = part.scores(part.counts)
+            except PluginError as error:  # a user's formula may have no value for a part
+                if not isinstance(error.__cause__, ArithmeticError):
+                    raise
+                scores = {"overall": {}}
+            found.setdefault(name, {}).update(scores["labels"] if value is None else {value: scores["overall"]})
+        order = [name.lower() for name in self.settings.get("slice", ())]
+        names = sorted(found, key=lambda name: [*order, name.lower()].index(name.lower()))
+        return {"slices": {name: {v: found[name][v] for v in in_natural_order(found[name])} for name in names}}
+
     @property
     def notices(self) -> list[str]:
         """What a reader of the numbers should know. The command prints these on standard error."""
@@ -146,13 +202,19 @@ class Result(Collected):
             raise InputError(f"results under different rules do not merge ({'; '.join(differences)}).")
         self.rules.check_merge(self, other)
         self.remarks += differing_arguments(self, other)
+        if _is_same_test_set(self, other):
+            self.remarks.append(
+                "two runs on the very same gold were merged. If they are seeds, this overstates significance: "
+                "give compare a folder or a list of them instead."
+            )
         if self.units and other.units and (shared := set(self.units.ids.values()) & set(other.units.ids.values())):
             self.remarks.append(f"both merged results have {min(shared)!r}; each unit that they share counts twice.")
         self._absorb(other)
 
     def to_dict(self) -> Scores:
         """What `--format json` prints."""
-        return {**self.scores(self.counts), **self.extras(), "signature": self.signature, "notices": self.notices}
+        scores = {**self.scores(self.counts), **self.extras(), **self._slice_scores()}
+        return {**scores, "signature": self.signature, "notices": self.notices}
 
     def rows(self) -> Rows:
         """The table of scores, unrounded."""
@@ -186,6 +248,11 @@ class Result(Collected):
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.scores(self.counts)['overall']}>"
+
+
+def _is_same_test_set(first: Result, second: Result) -> bool:
+    ours, theirs = first.units, second.units
+    return bool(ours and theirs and ours.size and ours.pairing(theirs) is not None and not ours.has_other_text(theirs))
 
 
 def rule_differences(first: Result, second: Result, *, but_extras: bool = False) -> list[str]:

@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, cast
 from biotester.core.collector import Collector, Unit
 from biotester.core.counts import Count, Counts, Json, Scores, precision_recall_f1, scores_by_label, sum_labels
 from biotester.core.errors import InputError, PluginError, blame, class_name, nearest, show
+from biotester.core.examples import field
 from biotester.core.metrics import PRECISION_RECALL_F1, Metric
-from biotester.core.options import Given, Resource, fields_of, options_of
+from biotester.core.options import Given, Resource, fields_of, option, options_of
 from biotester.core.paths import Encoding
 from biotester.core.redaction import is_hidden, redacted
+from biotester.core.slices import Slice, length_range, listed_slices, resolved
 from biotester.core.values import answer_line, as_json
 
 if TYPE_CHECKING:
@@ -35,6 +37,7 @@ class Rules(Generic[E, P, G]):
     Attributes:
         unit: What an example is called.
         metrics: What the scores are. One that is not listed has no known direction.
+        overall: A sentence for the page, if the overall scores are not those of all the counts together.
         kind: Names the rules in a saved run; by default the name of the class.
         result: A subclass of [`Result`][biotester.Result], for a report of its own.
 
@@ -51,8 +54,18 @@ class Rules(Generic[E, P, G]):
         {'accuracy': 0.5}
     """
 
+    _: dataclasses.KW_ONLY
+    slice: tuple[str, ...] = option(
+        (),
+        help="Add scores by length, seen, nesting, unit-length, question or field:KEY.",
+        metavar="NAME",
+        affects="extras",
+        parse=listed_slices,
+    )
+
     unit: ClassVar[str] = "example"
     metrics: ClassVar[Sequence[Metric]] = PRECISION_RECALL_F1
+    overall: ClassVar[str] = ""
     kind: ClassVar[str] = "counts"
     result: "ClassVar[type[Result] | None]" = None
 
@@ -70,26 +83,27 @@ class Rules(Generic[E, P, G]):
         """The rules for keywords or the text of flags. `encoding` is that of the files that options name."""
         known = options_of(cls)
         for name in options.keys() - known.keys():
-            listed = f"Its options are {', '.join(known)}." if known else "It has none."
+            listed = f"Its options are {', '.join(known)}."
             raise InputError(f"{cls.__name__} has no option {name}.{nearest(name, known)} {listed}")
         return cls(**cls._values(options, encoding))
 
     @classmethod
-    def _values(cls, given: Mapping[str, object], encoding: Encoding) -> dict[str, object]:
+    def _values(cls, given: Mapping[str, object], encoding: Encoding) -> dict[str, Given]:
         values: dict[str, object] = {}
-        for name, field in fields_of(cls).items():
+        for name, declared in fields_of(cls).items():
             if name in given:
-                values[name] = field.value_of(given[name], encoding, values)
+                values[name] = declared.value_of(given[name], encoding, values)
         return values
 
     def settings(self) -> dict[str, Json]:
         """What a signature and a saved run hold: each field that changes a number, unless it is left empty or off."""
         found = {}
-        for name, field in fields_of(type(self)).items():
+        for name, declared in fields_of(type(self)).items():
             value = getattr(self, name)
-            is_off = not value and value == field.default
-            if field.affects != "display" and not is_off:
-                found[name] = value.digest if isinstance(value, Resource) else redacted(name, value, is_declared=True)
+            is_off = not value and value == declared.default
+            if declared.affects != "display" and not is_off:
+                is_file = isinstance(value, Resource)
+                found[name] = value.digest if is_file else redacted(name, value, is_declared=True)
         return found
 
     @classmethod
@@ -119,6 +133,23 @@ class Rules(Generic[E, P, G]):
     def identify(self, example: E, gold: G) -> object:
         """A value whose `repr` is the same whenever the gold is. `compare` refuses runs in which these differ."""
         return as_json(gold)
+
+    def text_of(self, example: E) -> str | None:
+        """An example's text, if it has any. Its digest tells test sets apart, and `unit-length` counts its words."""
+        text = example if isinstance(example, str) else field(example, "text")
+        return text if isinstance(text, str) else None
+
+    def known_slices(self) -> list[Slice]:
+        """The slices that the option `slice` may name, besides `field:KEY`."""
+        return [Slice("unit-length", self._length_range)]
+
+    def _chosen_slices(self) -> list[Slice]:
+        known = self.known_slices() if self.slice else []
+        return list(dict.fromkeys(resolved(name, known) for name in self.slice))
+
+    def _length_range(self, example: E) -> str | None:
+        text = self.text_of(example)
+        return None if text is None else length_range(len(text.split()))
 
     def saved_prediction(self, example: E, predicted: P, gold: G) -> object:
         """What `Result.write_predictions` is to write; by default a line that `SavedAnswers` replays."""

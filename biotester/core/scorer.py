@@ -1,15 +1,17 @@
 """The one scorer, which live runs, stored files and workers all feed."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from itertools import chain
 from typing import Generic
 
-from biotester.core.collector import Collected, Collector, Keep, Unit, details
+from biotester.core.collector import GIVES_ITEMS, Collected, Collector, Keep, Unit, details
 from biotester.core.counts import Json
 from biotester.core.errors import InputError, PluginError, blame, class_name
 from biotester.core.options import Resource
 from biotester.core.result import Result
 from biotester.core.rules import BlockRules, E, G, P, PooledRules, Rules
+from biotester.core.slices import MAX_VALUES, NO_VALUE
 
 
 class Scorer(Generic[E, P, G]):
@@ -40,6 +42,8 @@ class Scorer(Generic[E, P, G]):
         self.settings: dict[str, Json] = {}
         self.inputs: dict[str, Json] = {}
         self.keep, self._tester, self._unit = details(keep), tester, unit or rules.unit
+        if rules._chosen_slices():
+            self.keep |= {"units"}
         self.collected = self._new_part()
 
     @property
@@ -67,7 +71,8 @@ class Scorer(Generic[E, P, G]):
         done = self.collected.tallies["units"]
         # Each call has sums of its own, so that rounding is the same when workers share the calls.
         part = self._new_part()
-        _count_each(self.rules, answers, part, place or (lambda index, _: f"{self._unit} {done + index + 1}"))
+        named = place or (lambda index, _: f"{self._unit} {done + index + 1}")
+        _count_each(self.rules, answers, Unit(part, self.rules._chosen_slices()), named)
         self.collected._absorb(part)
 
     def count_block(self, block: object) -> None:
@@ -78,7 +83,7 @@ class Scorer(Generic[E, P, G]):
         if isinstance(self.rules, PooledRules):
             part._waiting.append(block)
         else:
-            self.rules.count_block(block, Collector(part))
+            self.rules.count_block(block, Collector(part, self.rules._chosen_slices()))
         self.collected._absorb(part)
 
     def result(self) -> Result:
@@ -87,7 +92,7 @@ class Scorer(Generic[E, P, G]):
         if waiting and isinstance(rules, PooledRules):
             block = waiting[0] if len(waiting) == 1 else rules.join(waiting)
             rules = rules.prepare(block)
-            rules.count_block(block, Collector(pooled))
+            rules.count_block(block, Collector(pooled, rules._chosen_slices()))
         result = (rules.result or Result)(rules=rules, tester=self._tester, unit=self._unit, keep=self.keep)
         result.settings |= self.settings
         result.inputs |= self.inputs
@@ -95,13 +100,29 @@ class Scorer(Generic[E, P, G]):
         result._absorb(self.collected)
         result._waiting = []
         rules.conclude(result)
+        _check_slices(result)
         return result
 
 
+def _check_slices(result: Result) -> None:
+    if result._item_slices and not result.tallies[GIVES_ITEMS]:
+        raise InputError(f"{result.tester} has no items here for the slice {min(result._item_slices)}. Slice by unit.")
+    values = {name: set(own) for name, own in result._unit_slices.items()}
+    values |= {name: set(counts.totals()) for name, counts in result._item_slices.items()}
+    for name, own in values.items():
+        if own == {NO_VALUE}:
+            raise InputError(
+                f"--slice {name} has no value in any {result.unit}: the input lacks that field or the text."
+            )
+        if len(own) > MAX_VALUES:
+            raise InputError(f"--slice {name} has {len(own):,} values, past the limit of {MAX_VALUES}. Group them.")
+
+
 def _count_each(
-    rules: Rules[E, P, G], answers: Iterable[tuple[E, P, G]], part: Collected, place: Callable[[int, E], str]
+    rules: Rules[E, P, G], answers: Iterable[tuple[E, P, G]], unit: Unit, place: Callable[[int, E], str]
 ) -> None:
-    unit, count, tallies, units, predictions = Unit(part), rules.count, part.tallies, part.units, part.predictions
+    part = unit._collected
+    count, tallies, units, predictions = rules.count, part.tallies, part.units, part.predictions
     counted = 0
     for index, (example, predicted, gold) in enumerate(answers):
         try:
@@ -119,6 +140,9 @@ def _count_each(
         tallies["units"] = counted = counted + 1
         if units is not None:
             units.close(1, [identity])
+            units.add_texts(1, [rules.text_of(example)] if units.text_digest is not None else [])
+            if unit._slices:
+                unit._close_slices(1, partial(list, [example]))
 
 
 def evaluate(rules: Rules[E, P, G], answers: Iterable[tuple[object, object, object]], *, keep: Keep = ()) -> Result:

@@ -114,6 +114,8 @@ class TestDiscrete(Result):
     def _set_nulls(self, nulls: Iterable[str]) -> None:
         self.rules = dataclasses.replace(self.rules, nulls=tuple(sorted(nulls)))  # type: ignore[call-arg]
         self.settings["nulls"] = sorted(nulls)
+        if self._item_slices:
+            self.remarks.append("the slices of segments were counted before the null labels changed.")
         if not nulls:
             del self.settings["nulls"]
 
@@ -179,18 +181,11 @@ class TestDiscrete(Result):
         return precision_recall_f1(self.counts.get(label, {}))
 
     def extras(self) -> Scores:
-        return {} if self.errors is None else {"confusion": self._confusion(self.errors)}
-
-    def _confusion(self, errors: list[Miss]) -> dict[str, dict[str, int]]:
-        """gold label -> predicted label -> count."""
-        pairs = Counter(
-            (miss.label if miss.gold else NULL_LABEL, miss.predicted_label or NULL_LABEL) for miss in errors
-        )
-        pairs.update({(label, label): self.get_correct(label) for label in self.get_all_classes()})
-        matrix: dict[str, dict[str, int]] = {}
-        for (gold, predicted), count in sorted((+pairs).items()):
-            matrix.setdefault(gold, {})[predicted] = count
-        return matrix
+        if self.errors is None:
+            return {}
+        return {
+            "confusion": confusion(self.errors, {label: self.get_correct(label) for label in self.get_all_classes()})
+        }
 
     def rows(self) -> Rows:
         return score_rows(self.scores(self.counts), [*_COUNTS, *_RATES])
@@ -207,6 +202,16 @@ class TestDiscrete(Result):
         accuracy = ["Accuracy", _rounded(ratio(100 * pairs.get("correct", 0), total)), "-", "-", "-", str(total)]
         groups.append([_cells("Overall", overall), accuracy] if self.has_nulls() else [accuracy])
         return _lbj_table(groups)
+
+
+def confusion(errors: Iterable[Miss], correct: Mapping[str, int]) -> dict[str, dict[str, int]]:
+    """gold label -> predicted label -> count."""
+    pairs = Counter((miss.label if miss.gold else NULL_LABEL, miss.predicted_label or NULL_LABEL) for miss in errors)
+    pairs.update({(label, label): count for label, count in correct.items()})
+    matrix: dict[str, dict[str, int]] = {}
+    for (gold, predicted), count in sorted((+pairs).items()):
+        matrix.setdefault(gold, {})[predicted] = count
+    return matrix
 
 
 def _rounded(percent: float) -> str:

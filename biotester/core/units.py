@@ -1,18 +1,22 @@
 """The counts of each unit, which intervals and comparisons resample, and what identifies each unit's gold."""
 
+import copy
 import hashlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from biotester.core.arrays import Array
-from biotester.core.counts import Count, Json
+from biotester.core.counts import Count, Counts, Json, plain_count
 
 #: A label, and the name of a count.
 Key = tuple[str, str]
+#: A sum that is smaller is the trace of a count that has been taken away again.
+ROUNDING = 1e-9
 _LONG_VECTOR = 200
+_TEXT_DIGESTS = 1 << 48
 
 
 def in_order(key: Key) -> Key:
@@ -39,6 +43,8 @@ class UnitCounts:
         self.attributes: dict[int, Mapping[str, Json]] = {}
         #: Eight bytes for each unit's gold. A run from format 1 has none.
         self.digests: bytearray | None = bytearray()
+        #: The sum of the digests of the units' texts, which no order changes. None if a unit has no text.
+        self.text_digest: int | None = 0
         self._arrays: dict[Key, list[tuple[Array, Array]]] = {}
         self._lists: dict[Key, tuple[list[int], list[Count]]] = {}
         self._steps: dict[Key, list[Steps]] = {}
@@ -80,10 +86,22 @@ class UnitCounts:
             raise ValueError(f"{size} units were closed with the gold of {len(digests) // 8}")
         self._grow(size, digests, b"".join(texts) or digests if former_gold is None else former_gold)
 
+    def add_texts(self, size: int, texts: Iterable[str | None]) -> None:
+        """Those of the units that were closed last."""
+        if self.text_digest is not None:
+            known = [text.encode(errors="surrogatepass") for text in texts if text is not None]
+            digests = (int.from_bytes(hashlib.blake2b(text, digest_size=6).digest()) for text in known)
+            self.text_digest = (self.text_digest + sum(digests)) % _TEXT_DIGESTS if len(known) == size else None
+
     def restore(self, size: int, digests: bytes | None, fingerprint: str) -> None:
         """Close the units of a saved run."""
         self._grow(size, digests, fingerprint.encode())
         self._restored = fingerprint
+
+    def close_unidentified(self, size: int) -> None:
+        """For counts that go with another's units."""
+        self.size += size
+        self.digests = self.text_digest = None
 
     def _grow(self, size: int, digests: bytes | bytearray | None, former_gold: bytes) -> None:
         self.size += size
@@ -106,6 +124,8 @@ class UnitCounts:
             own[1].extend(counts)
         self.ids.update({self.size + unit: name for unit, name in other.ids.items()})
         self.attributes.update({self.size + unit: values for unit, values in other.attributes.items()})
+        ours, theirs = self.text_digest, other.text_digest
+        self.text_digest = None if ours is None or theirs is None else (ours + theirs) % _TEXT_DIGESTS
         self._grow(other.size, other.digests, b"".join(other._former_gold))
 
     def columns(self) -> Iterator[tuple[Key, Array, Array]]:
@@ -128,6 +148,40 @@ class UnitCounts:
             lengths, *columns = zip(*parts, strict=True)
             parts[:] = [Steps(lengths[0], *map(np.concatenate, columns))]
             yield key, parts[0]
+
+    def where(self, is_chosen: Array) -> "UnitCounts":
+        """The counts of some of the units."""
+        part, number = UnitCounts(), np.cumsum(is_chosen) - 1
+        for (label, name), units, values in self.columns():
+            kept = is_chosen[units]
+            part.put(label, name, number[units[kept]], values[kept])
+        for key, (length, units, places, changes) in self.steps():
+            kept = is_chosen[units]
+            part.put_steps(key, Steps(length, number[units[kept]], places[kept], changes[kept]))
+        part.close_unidentified(int(is_chosen.sum()))
+        return part
+
+    def of_labels(self, labels: Container[str]) -> "UnitCounts":
+        """The counts of some of the labels."""
+        part = copy.copy(self)
+        part._arrays = {key: own for key, own in self._arrays.items() if key[0] in labels}
+        part._lists = {key: own for key, own in self._lists.items() if key[0] in labels}
+        part._steps = {key: own for key, own in self._steps.items() if key[0] in labels}
+        return part
+
+    def totals(self) -> Counts:
+        """The sums, for the labels that any unit has."""
+        totals: Counts = {}
+        for (label, name), _, values in self.columns():
+            totals.setdefault(label, {})[name] = plain_count(values.sum(axis=0))
+        for (label, name), steps in self.steps():
+            running = np.cumsum(np.bincount(steps.places, steps.changes, steps.length))
+            totals.setdefault(label, {})[name] = np.where(abs(running) < ROUNDING, 0, running)
+        return {label: row for label, row in totals.items() if not label or any(map(np.any, row.values()))}
+
+    def has_other_text(self, other: "UnitCounts") -> bool:
+        """False if either has no text."""
+        return None not in (self.text_digest, other.text_digest) and self.text_digest != other.text_digest
 
     def fingerprint(self) -> str:
         """Format 1's digest of all the gold. It cannot be made from the fingerprints of shards."""

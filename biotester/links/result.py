@@ -2,11 +2,15 @@
 
 from collections import Counter
 
+import numpy as np
+
+from biotester.core.arrays import Array
 from biotester.core.counts import Scores
 from biotester.core.result import Curves, Result
 from biotester.triples.rules import mean_over_labels
 
 POOLED = ("auroc", "aupr")
+_CURVE_POINTS = 201
 
 
 class LinkResult(Result):
@@ -35,3 +39,20 @@ class LinkResult(Result):
 
     def curves(self) -> Curves:
         return {label: record["curves"] for label, record in self._pooled().items()}
+
+    def overall_curves(self) -> dict[str, dict[str, list[float]]]:
+        """Each is the mean of the predicates' curves, as each overall score is the mean of their scores."""
+        curves, across = self.curves(), np.append(0, np.linspace(0, 1, _CURVE_POINTS))
+        means = {}
+        for title in ("ROC", "precision-recall") if curves.keys() == self.counts.keys() else ():
+            if own := [each[title] for each in curves.values() if title in each]:
+                heights = [_heights(title, across, *axes.values()) for axes in own]
+                means[title] = dict(zip(own[0], (across.tolist(), np.mean(heights, axis=0).tolist()), strict=True))
+        return means
+
+
+def _heights(title: str, across: Array, x: list[float], y: list[float]) -> Array:
+    """As the areas are measured: in straight lines for AUROC, and in steps for AUPR."""
+    if title == "ROC":
+        return np.append(0, np.interp(across[1:], x, y))
+    return np.take(y, np.searchsorted(x, across), mode="clip")

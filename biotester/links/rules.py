@@ -21,6 +21,7 @@ from biotester.core.result import Result
 from biotester.links.ranking import Ranked, rank
 from biotester.links.result import POOLED, LinkResult
 from biotester.triples.id_lists import read_id_list
+from biotester.triples.plugins import Query
 from biotester.triples.rules import (
     KnownTriples,
     TripleBlock,
@@ -74,6 +75,7 @@ class LinkRules(TripleRules):
 
     kind = "links"
     unit = "query"
+    overall = "Each overall score is the mean over the predicates, whatever their sizes."
     result = LinkResult
     metrics = (
         Metric("gold", kind="count", lower_is_better=None),
@@ -152,6 +154,7 @@ class LinkRules(TripleRules):
             len(subjects),
             gold=lambda: digests,
             ids=lambda: (f"{ids.names[subject]} {label}" for subject in subjects.tolist()),
+            examples=lambda: (Query(ids.names[subject], label) for subject in subjects.tolist()),
             former_gold=lambda: ids.digest(*truth[:3]).encode(),
         )
 
@@ -209,5 +212,5 @@ def _misses(label: str, ranked: Ranked, subjects: Array, names: list[str]) -> It
             kind = "tied" if score == top else "outranked"
             asked, gold = f"{names[subjects[query]]} {label}", f"{names[value]} (rank {place:.10g})"
             shown = label, gold, f"{rival} ({top:g})" if rival else "", f"{asked} ", names[value]
-            found.append(Miss(asked, "unscored" if score == -np.inf else kind, *shown, unit=query))
+            found.append(Miss(asked, "unscored" if score == -np.inf else kind, *shown, unit=query, item=names[value]))
     yield from sorted(found)

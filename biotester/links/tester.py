@@ -1,6 +1,7 @@
 """LinkTester, and the same scoring for stored files."""
 
 from biotester.core.collector import Keep
+from biotester.core.naming import names_its_files
 from biotester.core.options import Given
 from biotester.core.paths import Encoding, StrPath
 from biotester.core.result import Result
@@ -9,6 +10,7 @@ from biotester.triples.reading import TripleFile
 from biotester.triples.tester import TripleTester, score_triple_files
 
 
+@names_its_files
 def score_links(
     gold: StrPath, submission: StrPath, *, encoding: Encoding = None, keep: Keep = (), **options: Given
 ) -> Result:

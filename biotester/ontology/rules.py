@@ -22,6 +22,7 @@ from biotester.ontology.counting import WEIGHTED, Cells, Namespace
 from biotester.ontology.obo import Ontology
 from biotester.ontology.result import OntologyResult
 from biotester.ontology.thresholds import averages, divided, first_best, grid
+from biotester.triples.plugins import Query
 from biotester.triples.reading import TripleFile
 from biotester.triples.rules import (
     KnownTriples,
@@ -91,6 +92,7 @@ class OntologyRules(TripleRules):
 
     kind = "ontology"
     unit = "target"
+    overall = "Each overall score is the mean over the rows above it, whatever their sizes."
     result = OntologyResult
     metrics = (
         Metric("targets", kind="count", lower_is_better=None),
@@ -190,6 +192,7 @@ class OntologyRules(TripleRules):
             len(units),
             gold=lambda: ids.digests_by_subject(sides[0], units),
             ids=lambda: (f"{ids.names[unit]} {predicate}".strip() for unit in units.tolist()),
+            examples=lambda: (Query(ids.names[unit], predicate) for unit in units.tolist()),
             former_gold=lambda: ids.digest(*sides[0][:3]).encode(),
         )
 

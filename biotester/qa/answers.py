@@ -3,8 +3,17 @@
 import math
 from typing import NamedTuple, Self
 
+from biotester.core.counts import Json
 
-class Question(NamedTuple):
+
+class _Asked(NamedTuple):
+    id: str
+    question: str
+    context: str
+    answers: tuple[str, ...] = ()
+
+
+class Question(_Asked):
     """What a classifier of span QA is asked.
 
     Attributes:
@@ -12,16 +21,18 @@ class Question(NamedTuple):
         question: Its text.
         context: The passage that may hold the answer.
         answers: The accepted answers; an unanswerable question has none.
+        fields: The keys that it, its paragraph and its article have in their file. They are no part of the tuple.
 
     Examples:
         >>> Question("q1", "Who left?", "Ada left.", ("Ada",)).answers
         ('Ada',)
     """
 
-    id: str
-    question: str
-    context: str
-    answers: tuple[str, ...] = ()
+    fields: Json = None
+
+    def _with(self, fields: Json) -> Self:
+        self.fields = fields
+        return self
 
 
 class Answer(str):
@@ -61,6 +72,10 @@ class Answered(NamedTuple):
     probability: float | None
     question: str
     context: str
+    fields: Json = None
+
+    def as_question(self) -> Question:
+        return Question(self.id, self.question, self.context, tuple(self.golds))._with(self.fields)
 
 
 def is_probability(value: object) -> bool:

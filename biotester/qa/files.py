@@ -9,8 +9,9 @@ from biotester.files.jsonfiles import parse_json, read_json_lines
 from biotester.files.text import display_name, plain_suffix, read_chunks
 from biotester.qa.answers import is_probability
 
-#: The id, the accepted answers, the question and its context.
-Entry = tuple[str, list[str], str, str]
+#: The id, the accepted answers, the question, its context, and all its fields if they are wanted.
+Entry = tuple[str, list[str], str, str, Json]
+_MEMBERS = "paragraphs", "qas", "context_tokens"
 
 
 def _read(path: StrPath, encoding: Encoding) -> Json:
@@ -43,7 +44,7 @@ def _id_of(record: dict[str, Json]) -> str:
     return str(value)
 
 
-def _entry(question: dict[str, Json], paragraph: dict[str, Json]) -> Entry:
+def _entry(question: dict[str, Json], paragraph: dict[str, Json], shared: dict[str, Json] | None) -> Entry:
     answers = question["answers"]
     if isinstance(answers, dict):
         answers = answers["text"]
@@ -53,10 +54,11 @@ def _entry(question: dict[str, Json], paragraph: dict[str, Json]) -> Entry:
     for text in texts:
         if type(text) is not str:
             raise TypeError(f"the answer {show(text)} is no string")
-    return _id_of(question), texts, str(question.get("question", "")), str(paragraph.get("context", ""))
+    fields = None if shared is None else shared | question
+    return _id_of(question), texts, str(question.get("question", "")), str(paragraph.get("context", "")), fields
 
 
-def read_questions(path: StrPath, encoding: Encoding = None) -> tuple[list[Entry], bool, list[str]]:
+def read_questions(path: StrPath, encoding: Encoding, *, with_fields: bool) -> tuple[list[Entry], bool, list[str]]:
     """The questions, whether the file calls itself version 2.0, and any notices."""
     content, version = _read(path, encoding), None
     if isinstance(content, dict):
@@ -74,8 +76,9 @@ def read_questions(path: StrPath, encoding: Encoding = None) -> tuple[list[Entry
                 continue
             is_bare_question = not {"paragraphs", "qas"} & record.keys()
             for paragraph in record.get("paragraphs", [record]):
+                shared = {k: v for k, v in (record | paragraph).items() if k not in _MEMBERS} if with_fields else None
                 for question in [record] if is_bare_question else paragraph["qas"]:
-                    entries.append(entry := _entry(question, paragraph))
+                    entries.append(entry := _entry(question, paragraph, shared))
                     if question.get("is_impossible") is bool(entry[1]):
                         contradicted.append(entry[0])
     except (KeyError, TypeError) as error:

@@ -27,11 +27,11 @@ class SQuADParser(Parser):
 
     def __init__(self, source: StrPath, *, encoding: Encoding = None) -> None:
         self.source = os.fspath(source)
-        self._entries, self.version_2, self.notices = read_questions(source, encoding)
+        self._entries, self.version_2, self.notices = read_questions(source, encoding, with_fields=True)
 
     def __iter__(self) -> Iterator[Question]:
-        for key, answers, question, context in self._entries:
-            yield Question(key, question, context, tuple(answers))
+        for key, answers, question, context, fields in self._entries:
+            yield Question(key, question, context, tuple(answers))._with(fields)
 
 
 class GoldAnswers(Labeler):

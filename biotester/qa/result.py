@@ -13,6 +13,8 @@ METRICS = ("exact_match", "f1", "precision", "recall")
 
 
 class QAResult(Result):
+    text_has_slices = True
+
     @property
     def _is_version_2(self) -> bool:
         return bool(self.settings["version"] == "2.0")
@@ -52,7 +54,23 @@ class QAResult(Result):
         return super().notices
 
     def to_text(self) -> str:
-        return json.dumps(self._official(), indent=2 if self._is_version_2 else None) + "\n"
+        slices = self._official_slices({})
+        return json.dumps(self._official() | slices, indent=2 if self._is_version_2 or slices else None) + "\n"
+
+    def _official_slices(self, intervals: dict[str, list[float]]) -> Scores:
+        names = {key: name for key, (label, name) in self._official_names().items() if not label and name != "total"}
+
+        def in_percent(dotted: str, row: Scores) -> Scores:
+            scores = {key: 100 * row[name] for key, name in names.items()} | {"total": row["total"]}
+            if intervals:
+                scores["intervals"] = {k: [100 * end for end in intervals[f"{dotted}.{n}"]] for k, n in names.items()}
+            return scores
+
+        slices = {
+            name: {value: in_percent(f"slices.{name}.{value}", row) for value, row in rows.items()}
+            for name, rows in self._slice_scores().get("slices", {}).items()
+        }
+        return {"slices": slices} if slices else {}
 
     def to_text_with(self, intervals: Intervals) -> str:
         """The scripts' output stays JSON, and in percent."""
@@ -60,7 +78,10 @@ class QAResult(Result):
         for key, (label, name) in self._official_names().items():
             if name in groups.get(label, ()):
                 percent[key] = [100 * end for end in groups[label][name]]
-        return json.dumps({**self._official(), "intervals": percent}, indent=2) + "\n"
+        return (
+            json.dumps({**self._official(), "intervals": percent, **self._official_slices(intervals.overall)}, indent=2)
+            + "\n"
+        )
 
     def write_predictions(self, path: StrPath, predictions: Sequence[Answered]) -> None:
         given = [answer for answer in predictions if answer.predicted is not None]

@@ -12,13 +12,15 @@ from biotester.core.counts import UNLABELLED, Count, Counts, Json, Scores, ratio
 from biotester.core.errors import InputError, plural, show
 from biotester.core.examples import Example, field
 from biotester.core.metrics import Metric
-from biotester.core.misses import Miss
+from biotester.core.misses import Miss, Passage
 from biotester.core.options import option, sorted_strings
 from biotester.core.rules import PooledRules
+from biotester.core.slices import Slice
 from biotester.qa.advice import advice_on
 from biotester.qa.answers import ABSENT, Answer, Answered, Position, Question, is_probability
 from biotester.qa.matching import LANGUAGES, RIGHT, WRONG, Match, accepted_answers, best_match, tokenizer
 from biotester.qa.result import METRICS, QAResult
+from biotester.qa.slices import SLICES
 from biotester.qa.threshold import search_thresholds
 
 _CONTEXT_CHARACTERS = 100
@@ -89,7 +91,16 @@ class QARules(PooledRules[Question, Answer, list[str], AnswerBlock]):
     def check_example(self, example: Example, number: int) -> Question:
         key = field(example, "id")
         question, context = str(field(example, "question", "")), str(field(example, "context", ""))
-        return Question(Position(number + 1) if key is None else str(key), question, context)
+        asked = Question(Position(number + 1) if key is None else str(key), question, context)
+        fields = dict(example) if isinstance(example, Mapping) else field(example, "fields")
+        # Questions may be sent to another process, which a parser's own objects might not survive.
+        return asked._with(fields if self.slice else {"answers": {"answer_start": _answer_start(fields)}})
+
+    def text_of(self, example: Question) -> str | None:
+        return example.context or None
+
+    def known_slices(self) -> list[Slice]:
+        return [*SLICES, *super().known_slices()]
 
     def check_prediction(self, answer: Example) -> Answer:
         if not isinstance(answer, str):
@@ -104,12 +115,7 @@ class QARules(PooledRules[Question, Answer, list[str], AnswerBlock]):
         return accepted_answers(answer)
 
     def pack(self, answers: Iterable[tuple[Question, Answer, list[str]]]) -> AnswerBlock:
-        return AnswerBlock(
-            [
-                Answered(asked.id, gold, None if said is ABSENT else str(said), said.no_answer_probability, *asked[1:3])
-                for asked, said, gold in answers
-            ]
-        )
+        return AnswerBlock([_answered(*answer) for answer in answers])
 
     def join(self, blocks: Sequence[AnswerBlock]) -> AnswerBlock:
         return AnswerBlock(list(chain.from_iterable(block.answers for block in blocks)))
@@ -151,6 +157,8 @@ class QARules(PooledRules[Question, Answer, list[str], AnswerBlock]):
             len(answers),
             gold=lambda: (a.golds if isinstance(a.id, Position) else (a.id, a.golds) for a in answers),
             ids=lambda: () if any(isinstance(a.id, Position) for a in answers) else (a.id for a in answers),
+            texts=lambda: (f"{a.question}\n{a.context}" if a.question or a.context else None for a in answers),
+            examples=lambda: map(Answered.as_question, answers),
             former_gold=lambda: repr([(answer.id, answer.golds) for answer in answers]).encode(),
         )
 
@@ -161,6 +169,11 @@ class QARules(PooledRules[Question, Answer, list[str], AnswerBlock]):
     def scores(self, counts: Counts) -> Scores:
         labels = {label: self.score(row) for label, row in sorted(counts.items()) if label and row.get("total")}
         return {"labels": labels, "overall": self.score(counts.get(UNLABELLED, {}))}
+
+
+def _answered(asked: Question, said: Answer, gold: list[str]) -> Answered:
+    text = None if said is ABSENT else str(said)
+    return Answered(asked.id, gold, text, said.no_answer_probability, asked.question, asked.context, asked.fields)
 
 
 def _checked(block: AnswerBlock, version_2: bool, collector: Collector) -> list[Answered]:
@@ -207,9 +220,19 @@ def _kind_of(answer: Answered, text: str, match: Match) -> str:
     return "partly right" if match[1] else "wrong answer"
 
 
-def _found(context: str, text: str) -> tuple[int, int] | None:
-    start = context.find(text) if text else -1
-    return None if start < 0 else (start, start + len(text))
+def _found(context: str, text: str, near: int | None) -> tuple[int, int] | None:
+    """The place of a text that is closest to `near`, or else its first."""
+    places = [context.find(text, near or 0), context.rfind(text, 0, (near or 0) + len(text))] if text else []
+    start = min((place for place in places if place >= 0), key=lambda place: abs(place - (near or 0)), default=None)
+    return None if start is None else (start, start + len(text))
+
+
+def _answer_start(fields: Json) -> int | None:
+    """Of the first answer, as SQuAD or as Hugging Face writes it."""
+    answers = field(fields, "answers")
+    start = field(answers[0] if isinstance(answers, list) and answers else answers, "answer_start")
+    start = start[0] if isinstance(start, list) and start else start
+    return start if isinstance(start, int) and start >= 0 else None
 
 
 def _misses(answers: list[Answered], texts: list[str], matches: list[Match]) -> Iterator[Miss]:
@@ -217,7 +240,8 @@ def _misses(answers: list[Answered], texts: list[str], matches: list[Match]) -> 
         if match[0]:
             continue
         context = answer.context
-        gold_span, predicted_span = _found(context, answer.golds[0] if answer.golds else ""), _found(context, text)
+        gold_span = _found(context, answer.golds[0] if answer.golds else "", _answer_start(answer.fields))
+        predicted_span = _found(context, text, gold_span[0] if gold_span else None)
         passage = answer.question, "", ""
         if span := gold_span if answer.golds else predicted_span:
             start, end = span
@@ -228,4 +252,5 @@ def _misses(answers: list[Answered], texts: list[str], matches: list[Match]) -> 
             passage = f"{answer.question} | {before}", context[start:end], after
         label, gold = "HasAns" if answer.golds else "NoAns", " | ".join(dict.fromkeys(answer.golds))
         shown = f"id {answer.id}", _kind_of(answer, text, match), label, gold, text, *passage
-        yield Miss(*shown, unit=unit, gold_span=gold_span, predicted_span=predicted_span)
+        whole = Passage(context, *(span or (0, 0)), answer.question)
+        yield Miss(*shown, unit=unit, gold_span=gold_span, predicted_span=predicted_span, item="answer", whole=whole)

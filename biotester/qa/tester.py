@@ -6,6 +6,7 @@ from typing import cast
 
 from biotester.core.collector import Keep
 from biotester.core.errors import InputError, plural, show
+from biotester.core.naming import names_its_files
 from biotester.core.options import Given
 from biotester.core.paths import Encoding, StrPath
 from biotester.core.result import Result
@@ -62,6 +63,7 @@ def score_answers(
     return evaluate(QARules.from_options(**options), answers, keep=keep)
 
 
+@names_its_files
 def score_squad(
     data: StrPath,
     predictions: StrPath,
@@ -86,12 +88,13 @@ def score_squad(
         40.0
     """
     rules = QARules.from_options(**options)
-    entries, version_2, notices = read_questions(data, encoding)
+    entries, version_2, notices = read_questions(data, encoding, with_fields=bool(keep or rules.slice))
     stored = Predictions(predictions, na_prob_file, encoding)
     answers = []
-    for key, golds, question, context in entries:
+    for key, golds, question, context, fields in entries:
         text = stored.text(key)
-        answers.append(Answered(key, golds, text, None if text is None else stored.probability(key), question, context))
+        probability = None if text is None else stored.probability(key)
+        answers.append(Answered(key, golds, text, probability, question, context, fields))
     if all(a.predicted is None for a in answers) and not all(isinstance(text, str) for text in stored.texts.values()):
         raise InputError(
             f"{stored.name} holds no predictions: its keys are {show(list(stored.texts))}. Wanted is {{id: text}}."

@@ -12,7 +12,7 @@ from biotester.core.collector import Collector
 from biotester.core.counts import UNLABELLED
 from biotester.core.errors import InputError, show
 from biotester.core.examples import Example, field
-from biotester.core.misses import Miss
+from biotester.core.misses import Miss, Passage
 from biotester.core.options import option
 from biotester.core.paths import StrPath, atomic_text
 from biotester.core.result import Result
@@ -84,7 +84,12 @@ class RelationRules(BlockRules[EntityPair, str, str, list[Answered]]):
         collector.predictions(
             lambda: (f"{pair.entity1}\t{predicted}\t{pair.entity2}\n" for pair, predicted, _ in block)
         )
-        collector.close(len(block), gold=lambda: ((p.entity1, p.entity2, p.relation, gold) for p, _, gold in block))
+        collector.close(
+            len(block),
+            gold=lambda: ((p.entity1, p.entity2, p.relation, gold) for p, _, gold in block),
+            texts=lambda: (pair.text or None for pair, _, _ in block),
+            examples=lambda: (pair for pair, _, _ in block),
+        )
 
 
 def _add_by_relation(collector: Collector, relations: list[str], columns: dict[str, list[bool]]) -> None:
@@ -127,4 +132,5 @@ def _miss(pair: EntityPair, predicted: str, gold: str, unit: int) -> Miss:
     parts = [without_markup(part) for part in re.split(r"\{\{\{(.*?)\}\}\}", pair.sentence, maxsplit=1)]
     span = (len(parts[0]), len(parts[0]) + len(parts[1])) if len(parts) > 1 else None
     place = f"line {pair.line}, {pair.entity1} and {pair.entity2}" if pair.line else ""
-    return Miss(place, kind, pair.relation, gold, predicted, *parts, unit=unit, gold_span=span)
+    whole = Passage("".join(parts), *(span or (0, 0)))
+    return Miss(place, kind, pair.relation, gold, predicted, *parts, unit=unit, gold_span=span, whole=whole)

@@ -6,6 +6,7 @@ from itertools import islice, zip_longest
 from biotester.core import progress
 from biotester.core.collector import Keep
 from biotester.core.errors import InputError, plural
+from biotester.core.naming import names_its_files
 from biotester.core.options import Given
 from biotester.core.paths import Encoding, StrPath
 from biotester.core.result import Result
@@ -34,6 +35,7 @@ class RelationTester(Tester):
     rules = RelationRules
 
 
+@names_its_files
 def score_relations(
     truth: StrPath, system: StrPath, *, encoding: Encoding = None, keep: Keep = (), **options: Given
 ) -> Result:

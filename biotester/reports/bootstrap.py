@@ -1,12 +1,15 @@
 """95% bootstrap intervals over units."""
 
+import copy
+
 import numpy as np
 
+from biotester.core.counts import UNLABELLED
 from biotester.core.errors import plural
 from biotester.core.metrics import Intervals
 from biotester.core.result import Result
-from biotester.reports.resampling import Matrices, central_95, generator
-from biotester.reports.scores import all_scores, label_scores, overall_scores, value_at
+from biotester.reports.resampling import Matrices, central_95, generator, units_of
+from biotester.reports.scores import Path, all_scores, every_score, label_scores, overall_scores, value_at
 
 FEW_UNITS = 30
 
@@ -28,25 +31,27 @@ def intervals(result: Result, *, resamples: int = 2000, seed: int = 0) -> Interv
         >>> low < 0.74 < high
         True
     """
-    rng, matrices, point = generator(resamples, seed), Matrices([result]), result.scores(result.counts)
+    return intervals_of(result, resamples, seed)
+
+
+def intervals_of(result: Result, resamples: int, seed: int, max_labels: int | None = None) -> Intervals:
+    """With `max_labels`, only so many of the largest labels have intervals, if the overall scores need no others."""
+    point, sliced = result.scores(result.counts), list(result._sliced())
     found = Intervals({}, {label: {} for label in point["labels"]}, [], resamples, seed, [])
+    drawn = _largest(result, max_labels) or result
+    if drawn is not result:
+        found.notices.append(f"only the {max_labels} largest of the {len(found.labels):,} labels have intervals here.")
+    bounds = _bounds(drawn, resamples, seed)
     groups = [(found.overall, overall_scores(result, point))]
     groups += [(own, label_scores(result, point, label)) for label, own in found.labels.items()]
-    wanted = [
-        (own, name, score)
-        for own, scores in groups
-        for name, score in scores.items()
-        if score.metric.is_score and score.metric.from_sums and score.value is not None
-    ]
-    samples = np.empty((resamples, len(wanted)), np.float64)
-    for sample, (sums,) in zip(samples, matrices.bootstrap(resamples, rng), strict=True):
-        scores = matrices.scores(0, sums)
-        sample[:] = [value_at(scores, score.path) for _, _, score in wanted]
     covered = set()
-    for (own, name, score), column in zip(wanted, samples.T, strict=True):
-        if interval := central_95(column):
-            own[name] = interval
-            covered.add(score.metric.name)
+    for own, scores in groups:
+        own |= {name: bounds[score.path] for name, score in scores.items() if score.path in bounds}
+        covered |= {scores[name].metric.name for name in own}
+    for name, value, part in sliced:
+        within = ("labels",) if value is None else ("overall",)
+        for path, interval in _bounds(part, resamples, seed, within).items():
+            found.overall[".".join(["slices", name, *([] if value is None else [value]), *path[1:]])] = interval
     for _, value, metric in all_scores(result, result.to_dict()).values():
         is_declared = result.rules.metric(metric.name) is not None
         if is_declared and metric.kind != "count" and value is not None and metric.name not in covered:
@@ -55,5 +60,36 @@ def intervals(result: Result, *, resamples: int = 2000, seed: int = 0) -> Interv
     if found.without:
         listed = ", ".join(found.without)
         found.notices.append(f"there is no interval for {listed}: only scores made from summed counts have one.")
-    found.notices += few_units(matrices.size, result.unit)
+    found.notices += few_units(units_of(result).size, result.unit)
+    if small := [f"{name} {value}" for name, value, part in sliced if value and units_of(part).size < FEW_UNITS]:
+        found.notices.append(f"these slices are so small that their intervals are too narrow: {', '.join(small)}.")
     return found
+
+
+def _bounds(result: Result, resamples: int, seed: int, within: Path = ()) -> dict[Path, list[float]]:
+    """For each score of sums whose path starts with `within`."""
+    rng, matrices = generator(resamples, seed), Matrices([result])
+    point = matrices.scores(0, matrices.matrices[0].sum(axis=0)) if within else result.scores(result.counts)
+    paths = [
+        score.path
+        for score in (every_score(result, point) if point else ())
+        if score.metric.is_score and score.metric.from_sums and score.value is not None
+        if score.path[: len(within)] == within
+    ]
+    samples = np.empty((resamples, len(paths)), np.float64)
+    for sample, (sums,) in zip(samples, matrices.bootstrap(resamples, rng), strict=True):
+        scores = matrices.scores(0, sums)
+        sample[:] = [value_at(scores, path) for path in paths]
+    return {path: interval for path, column in zip(paths, samples.T, strict=True) if (interval := central_95(column))}
+
+
+def _largest(result: Result, limit: int | None) -> Result | None:
+    """The result with only its largest labels; None if it has no more, or if another score would change."""
+    if limit is None or len(result.counts) <= limit + 1 or UNLABELLED not in result.counts:
+        return None
+    units, labels = units_of(result), sorted(result.counts.keys() - {UNLABELLED})
+    kept = {UNLABELLED, *sorted(labels, key=lambda label: -sum(map(np.sum, result.counts[label].values())))[:limit]}
+    part = copy.copy(result)
+    part.counts, part.units = {label: result.counts[label] for label in kept}, units.of_labels(kept)
+    ours, theirs = ({**own.scores(own.counts), "labels": None} for own in (result, part))
+    return part if ours == theirs else None

@@ -9,9 +9,9 @@ from biotester.reports.templating import TEMPLATES
 #: The drawing area, within a view box of 400 by 300.
 LEFT, RIGHT, TOP, BOTTOM = 52, 384, 12, 254
 #: Okabe and Ito's colours, which stay distinct under colour blindness; further lines repeat them with dashes.
-_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555")
-_DASHES = ("none", "6 3", "2 3")
-MAX_LINES = len(_COLOURS) * len(_DASHES)
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#808080")
+DASHES = ("none", "6 3", "2 3")
+MAX_LINES = len(COLOURS) * len(DASHES)
 
 
 class Line(NamedTuple):
@@ -19,6 +19,8 @@ class Line(NamedTuple):
     colour: str
     dashes: str
     points: list[tuple[float, float]]
+    #: Where the reader chooses what is drawn: the numbers of its system and label, and whether it is shown at first.
+    choice: tuple[int, int, bool] | None = None
 
 
 class Chart(NamedTuple):
@@ -45,9 +47,10 @@ def line_chart(
     axes: Sequence[str],
     series: Mapping[str, tuple[Sequence[float], Sequence[float]]],
     x_labels: Mapping[float, str] | None = None,
+    limit: int | None = MAX_LINES,
 ) -> Chart:
     """Both axes start at 0. `x_labels` names the ticks of the x axis, the highest of which is its end."""
-    shown = list(series.items())[:MAX_LINES]
+    shown = list(series.items())[:limit]
     xs, ys = (_ticks(max((value for _, line in shown for value in line[axis]), default=0)) for axis in (0, 1))
     x_ticks = x_labels or {tick: f"{tick:g}" for tick in xs}
 
@@ -60,8 +63,8 @@ def line_chart(
     lines = [
         Line(
             name,
-            _COLOURS[n % len(_COLOURS)],
-            _DASHES[n // len(_COLOURS)],
+            COLOURS[n % len(COLOURS)],
+            DASHES[n // len(COLOURS) % len(DASHES)],
             list(zip(map(across, x), map(up, y), strict=True)),
         )
         for n, (name, (x, y)) in enumerate(shown)
@@ -70,5 +73,7 @@ def line_chart(
     return Chart(title, axes[0].replace("_", " "), axes[1].replace("_", " "), *ticks, lines, len(series) - len(shown))
 
 
-def as_svg(chart: Chart) -> str:
-    return TEMPLATES.get_template("chart.html").render(chart=chart, left=LEFT, right=RIGHT, top=TOP, bottom=BOTTOM)
+def as_svg(chart: Chart, *, has_legend: bool = True) -> str:
+    return TEMPLATES.get_template("chart.html").render(
+        chart=chart, has_legend=has_legend, left=LEFT, right=RIGHT, top=TOP, bottom=BOTTOM
+    )

@@ -1,42 +1,43 @@
-"""Whether runs differ: paired approximate randomisation, with Holm's correction."""
+"""Whether systems differ, and where."""
 
-import os
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import combinations
 
-import numpy as np
-
-from biotester.core.arrays import Array
 from biotester.core.counts import Scores
-from biotester.core.errors import InputError, plural
-from biotester.core.paths import StrPath
-from biotester.core.result import Result, differing_arguments, rule_differences
+from biotester.core.errors import InputError, nearest
+from biotester.core.misses import Miss
+from biotester.core.result import Result
 from biotester.core.table import Rows, html_table, text_table
-from biotester.reports.bootstrap import few_units
-from biotester.reports.resampling import Matrices, central_95, generator, units_of
+from biotester.reports.changes import by_slice, fixed_and_broken
+from biotester.reports.resampling import units_of
 from biotester.reports.runs import load_run
-from biotester.reports.scores import Path, Score, all_scores, find_score, value_at
-
-#: Differences this close are equal, and a tie counts against significance.
-_TIE = 1e-12
+from biotester.reports.significance import LEVEL, Trial, holm, pairing_of
+from biotester.reports.systems import Given, System, TestSet, check_rules, notices_of, sets_of, systems_of
 
 
 @dataclass
 class Difference:
-    """One run against the baseline, in a [`Comparison`][biotester.Comparison].
+    """One system against another, in a [`Comparison`][biotester.Comparison].
 
     Attributes:
         run: Its name.
-        score: Its score.
+        score: Its score, or the mean over its seeds.
         difference: That less the baseline's.
-        interval: The difference's 95% interval.
+        interval: The difference's 95% interval, without correction.
         p_value: With Holm's correction.
         raw_p_value: Without it.
+        baseline: The other's name. It is the first system, unless all pairs were tested.
+        fixed: The baseline's errors on gold items that this run has right. None unless both are one run with errors.
+        broken: This run's errors on gold items that the baseline has right.
+        slices: By slice and value, the `baseline`'s score, this one's `score` and the `difference`.
 
     Examples:
-        >>> run = score_tags([["B-A"]], [["B-A"]], keep="units")
-        >>> compare(run, run).comparisons[0].p_value
-        1.0
+        >>> poor, good = (score_tags([["B-A"]], [[tag]], keep=["units", "errors"]) for tag in ("O", "B-A"))
+        >>> [difference] = compare(poor, good).comparisons
+        >>> difference.p_value, len(difference.fixed), len(difference.broken)
+        (1.0, 1, 0)
     """
 
     run: str
@@ -45,17 +46,32 @@ class Difference:
     interval: list[float] | None
     p_value: float
     raw_p_value: float
+    baseline: str = ""
+    fixed: list[Miss] | None = None
+    broken: list[Miss] | None = None
+    slices: Scores = field(default_factory=dict)
+
+    def _as_dict(self) -> Scores:
+        found = {name: value for name, value in vars(self).items() if name not in ("fixed", "broken", "slices")}
+        if self.fixed is not None and self.broken is not None:
+            lists = {"fixed": self.fixed, "broken": self.broken}
+            found |= {name: len(misses) for name, misses in lists.items()}
+            found |= {f"{name}_items": [miss.to_dict() for miss in misses] for name, misses in lists.items()}
+        return found | ({"slices": self.slices} if self.slices else {})
 
 
 @dataclass
 class Comparison:
-    """Each run against the first, as [`compare`][biotester.compare] returns it.
+    """Systems against each other, as [`compare`][biotester.compare] returns it.
 
     Attributes:
         metric: The score that was tested.
-        baseline_score: Its value in the first run.
-        comparisons: A [`Difference`][biotester.Difference] for each further run.
+        runs: Each system's first run.
+        baseline_score: The score of the first system.
+        comparisons: A [`Difference`][biotester.Difference] for each pair that was tested.
         lower_is_better: None if the rules do not say which way is better.
+        seeds: Each system's runs.
+        systems: For each its `name`, `score`, standard deviation `sd` and the `scores` of its seeds.
 
     Examples:
         >>> run = score_tags([["B-A"]], [["B-A"]], keep="units")
@@ -71,6 +87,29 @@ class Comparison:
     signature: str
     notices: list[str]
     lower_is_better: bool | None = False
+    seeds: list[list[Result]] = field(default_factory=list)
+    systems: list[Scores] = field(default_factory=list)
+
+    @property
+    def _has_seeds(self) -> bool:
+        return any(len(own) > 1 for own in self.seeds)
+
+    @property
+    def _is_of_all_pairs(self) -> bool:
+        return len(self.comparisons) >= len(self.names)
+
+    def _verdict(self, difference: Difference) -> str:
+        if difference.p_value >= LEVEL:
+            return "no clear difference"
+        if self.lower_is_better is None:
+            return "higher" if difference.difference > 0 else "lower"
+        return "better" if (difference.difference < 0) == self.lower_is_better else "worse"
+
+    def worse(self) -> list[Difference]:
+        """The systems that are significantly worse than the first. Raises InputError if no way is better."""
+        if self.lower_is_better is None:
+            raise InputError(f"the rules do not say whether a higher {self.metric} is better. Declare it as a Metric.")
+        return [own for own in self.comparisons[: len(self.names) - 1] if self._verdict(own) == "worse"]
 
     def to_dict(self) -> Scores:
         """What `--format json` prints."""
@@ -78,7 +117,8 @@ class Comparison:
             "metric": self.metric,
             "lower_is_better": self.lower_is_better,
             "baseline": {"run": self.names[0], "score": self.baseline_score},
-            "comparisons": [asdict(difference) for difference in self.comparisons],
+            "comparisons": [difference._as_dict() for difference in self.comparisons],
+            "systems": self.systems,
             "units": units_of(self.runs[0]).size,
             "signature": self.signature,
             "notices": self.notices,
@@ -86,74 +126,64 @@ class Comparison:
 
     def rows(self) -> Rows:
         """The table, unrounded."""
-        return [
-            ["run", self.metric, "difference", "95% low", "95% high", "p (Holm)"],
-            [self.names[0], self.baseline_score, None, None, None, None],
-            *([d.run, d.score, d.difference, *(d.interval or (None, None)), d.p_value] for d in self.comparisons),
-        ]
+        listed = self.comparisons
+        columns: dict[str, Sequence[object]] = {"run": [self.names[0], *(own.run for own in listed)]}
+        if self._is_of_all_pairs:
+            columns["against"] = [None, *(own.baseline for own in listed)]
+        scores = {self.metric: [self.baseline_score, *(own.score for own in listed)]}
+        further: dict[str, Sequence[object]] = {}
+        if self._has_seeds:
+            by_name = {system["name"]: system for system in self.systems}
+            further["sd"] = [by_name[name]["sd"] for name in columns["run"]]
+            further["seeds"] = [len(by_name[name]["scores"]) for name in columns["run"]]
+        tests = [(None,) * 4, *((d.difference, *(d.interval or (None, None)), d.p_value) for d in listed)]
+        further |= zip(("difference", "95% low", "95% high", "p (Holm)"), zip(*tests, strict=True), strict=True)
+        for name in ("fixed", "broken") if any(own.fixed is not None for own in listed) else ():
+            further[name] = [None, *(None if own.fixed is None else len(getattr(own, name)) for own in listed)]
+        every = [*columns.items(), *scores.items(), *further.items()]
+        return [list(row) for row in zip(*([name, *values] for name, values in every), strict=True)]
+
+    def _slice_rows(self, difference: Difference) -> Rows:
+        rows = (
+            [f"{name}: {value}", *row.values()] for name, own in difference.slices.items() for value, row in own.items()
+        )
+        return [[f"{self.metric} by slice", difference.baseline, difference.run, "difference"], *rows]
 
     def to_text(self) -> str:
         """What the command prints by default."""
-        return text_table(self.rows()) + (f"A lower {self.metric} is better.\n" if self.lower_is_better else "")
+        text = text_table(self.rows()) + (f"A lower {self.metric} is better.\n" if self.lower_is_better else "")
+        return text + "".join(f"\n{text_table(self._slice_rows(own))}" for own in self.comparisons if own.slices)
 
     def _repr_html_(self) -> str:
         return html_table(self.rows())
 
 
-def holm(p_values: Sequence[float]) -> list[float]:
-    adjusted, highest = list(p_values), 0.0
-    for place, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
-        adjusted[index] = highest = min(1.0, max(highest, (len(p_values) - place) * p_values[index]))
-    return adjusted
-
-
-def _pairing(baseline: Result, other: Result, names: str) -> Array:
-    if differences := rule_differences(baseline, other, but_extras=True):
-        raise InputError(
-            f"{names} were scored under different rules ({'; '.join(differences)}). "
-            "Score them again with the same options."
-        )
-    ours, theirs = units_of(baseline), units_of(other)
-    pairing = ours.pairing(theirs)
-    if pairing is None:
-        old = ours.size == theirs.size and (ours.digests is None or theirs.digests is None)
-        raise InputError(
-            f"{names} were scored on different gold ({plural(ours.size, baseline.unit)} and {theirs.size}). "
-            "A paired test needs the same gold, in the same order."
-            + (" A run in format 1 must also have been merged from the same shards, if any." if old else "")
-        )
-    return pairing
-
-
-def _tested(result: Result, metric: str | None) -> tuple[str, Score]:
-    summed = all_scores(result, result.scores(result.counts))
-    if metric is None:
-        overall = [name for name, score in summed.items() if score.path[0] == "overall" and score.metric.is_score]
-        metric = result.main_metric if result.main_metric in summed else (overall or ["f1"])[-1]
-    shown = all_scores(result, result.to_dict()) | summed
-    name = find_score(shown, str(metric))
-    if name not in summed or not summed[name].metric.from_sums:
-        raise InputError(f"{name} is not made from summed counts, so it cannot be tested. Choose another --metric.")
-    return name, summed[name]
-
-
 def compare(
-    *runs: Result | StrPath,
+    *runs: Given,
     names: Sequence[str] | None = None,
     metric: str | None = None,
+    all_pairs: bool = False,
+    test_set: str | None = None,
     resamples: int = 10_000,
     seed: int = 0,
     tester: object = None,
+    options: Mapping[str, object] | None = None,
 ) -> Comparison:
-    """Test each run against the first, by paired approximate randomisation with Holm's correction.
+    """Test each system against the first, with Holm's correction.
+
+    Single runs are tested by paired approximate randomisation. A list or a folder of runs is one system, whose mean
+    over those seeds is tested.
 
     Args:
-        *runs: Results that were kept with `"units"`, or the paths of saved runs.
+        *runs: Results that were kept with `"units"`, the paths of saved runs, or lists or folders of them.
         names: What reports call them.
         metric: Such as `recall`, `macro.f1` or `PER.f1`; by default the rules' main one.
+        all_pairs: Test every pair.
+        test_set: If the systems ran on several, the one to use, as [`table`][biotester.table] calls it.
         resamples: How many resamples each test and interval rests on.
         seed: The seed of the resampling.
         tester: As for [`load_run`][biotester.load_run].
+        options: The same.
 
     Raises:
         InputError: If the runs differ in their gold or their rules.
@@ -166,39 +196,61 @@ def compare(
     """
     if len(runs) < 2 or (names is not None and len(names) != len(runs)):
         raise InputError("a comparison needs at least two runs, and a name for each if any is named.")
-    results = [run if isinstance(run, Result) else load_run(run, tester=tester) for run in runs]
-    names = list(names or (f"run {n}" if isinstance(run, Result) else os.fspath(run) for n, run in enumerate(runs, 1)))
-    pairings = [
-        _pairing(results[0], other, f"{names[0]} and {name}")
-        for name, other in zip(names[1:], results[1:], strict=True)
-    ]
-    metric, tested = _tested(results[0], metric)
-    points = [value_at(result.scores(result.counts), tested.path) for result in results]
-    if undefined := [name for name, point in zip(names, points, strict=True) if np.isnan(point)]:
-        raise InputError(f"{undefined[0]} has no value for {metric}. Choose another --metric.")
-    tests = [
-        _test(Matrices([results[0], other], pairing), tested.path, resamples, seed)
-        for other, pairing in zip(results[1:], pairings, strict=True)
-    ]
-    corrected = holm([p_value for p_value, _ in tests])
-    differences = [
-        Difference(name, point, point - points[0], interval, p_value, raw)
-        for name, point, (raw, interval), p_value in zip(names[1:], points[1:], tests, corrected, strict=True)
-    ]
-    notices = [f"{name}: {notice}" for name, result in zip(names, results, strict=True) for notice in result.notices]
-    notices += [notice for other in results[1:] for notice in differing_arguments(results[0], other)]
-    notices += few_units(units_of(results[0]).size, results[0].unit)
-    signature = f"{results[0].signature}|metric:{metric}|resamples:{resamples}|seed:{seed}"
-    return Comparison(metric, names, results, points[0], differences, signature, notices, tested.metric.lower_is_better)
+    systems = systems_of(runs, names, partial(load_run, tester=tester, options=options), "run")
+    chosen, notices = _test_set(systems, test_set)
+    trial = Trial(chosen.seeds, metric, resamples, seed)
+    pairs = list(combinations(range(len(systems)), 2))[: None if all_pairs else len(systems) - 1]
+    if all_pairs:
+        trial.check_resamples(len(pairs))
+    tests = [trial.test(*pair) for pair in pairs]
+    results = [[run.result for run in own] for own in chosen.seeds]
+    differences = []
+    for (a, b), (raw, interval), p_value in zip(pairs, tests, holm([raw for raw, _ in tests]), strict=True):
+        are_single = len(results[a]) == len(results[b]) == 1
+        changes = fixed_and_broken(chosen.seeds[a][0], chosen.seeds[b][0]) if are_single else None
+        tested = trial.means[b], trial.means[b] - trial.means[a], interval, p_value, raw
+        slices = by_slice(results[a], results[b], trial.tested.path)
+        fixed, broken = changes or (None, None)
+        differences.append(Difference(systems[b].name, *tested, systems[a].name, fixed, broken, slices))
+    used = [System(system.name, own, system.notices) for system, own in zip(systems, chosen.seeds, strict=True)]
+    return Comparison(
+        trial.name,
+        [system.name for system in systems],
+        [own[0] for own in results],
+        trial.means[0],
+        differences,
+        trial.signature,
+        [*notices_of(used, [chosen]), *notices, *trial.notices()],
+        trial.tested.metric.lower_is_better,
+        results,
+        [trial.summary(index, system.name) for index, system in enumerate(systems)],
+    )
 
 
-def _test(pair: Matrices, path: Path, resamples: int, seed: int) -> tuple[float, list[float] | None]:
-    """The two-sided p-value, and the paired bootstrap interval of the difference."""
-
-    def differences(samples: Iterable[Sequence[Array]]) -> Array:
-        return np.array([value_at(pair.scores(1, b), path) - value_at(pair.scores(0, a), path) for a, b in samples])
-
-    swapped = abs(differences(pair.swaps(resamples, generator(resamples, seed, 1))))
-    # The observed arrangement is among those counted, so p is never 0.
-    p_value = float(np.mean(~(swapped < swapped[0] - _TIE)))
-    return p_value, central_95(differences(pair.bootstrap(resamples, generator(resamples, seed))))
+def _test_set(systems: Sequence[System], name: str | None) -> tuple[TestSet, list[str]]:
+    """The one that the systems are compared on, and notices."""
+    if name is None and all(len(system.runs) == 1 for system in systems):
+        first, *others = (system.runs[0] for system in systems)
+        for other in others:
+            check_rules(first, other)
+        notices = [
+            f"{first.name} and {other.name} have the same gold but different text, so they may be two test sets."
+            for other in others
+            if units_of(first.result).has_other_text(units_of(other.result))
+        ]
+        return TestSet("", [system.runs for system in systems]), notices
+    sets = sets_of(systems)
+    shared = {own.name: own for own in sets if all(own.seeds)}
+    if not shared:
+        for system in systems[1:]:
+            check_rules(systems[0].runs[0], system.runs[0])
+            pairing_of(systems[0].runs[0], system.runs[0])
+        raise InputError("the systems share no test set: their runs differ in their gold or their text.")
+    if name not in shared and (name is not None or len(shared) > 1):
+        listed = f"{', '.join(shared)}.{nearest(name, shared) if name else ''}"
+        raise InputError(f"the systems share the test sets {listed} Choose one with --test-set, or use `table`.")
+    chosen = shared[name or next(iter(shared))]
+    left_out = [run.name for own in sets if own is not chosen for run in own.runs]
+    if left_out and name is None:
+        return chosen, [f"left out the runs on test sets that not every system has: {', '.join(left_out)}."]
+    return chosen, []

@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING
 from biotester.core.errors import InputError
 from biotester.core.metrics import Intervals
 from biotester.core.result import Result
+from biotester.reports import slice_tables
 from biotester.reports.with_intervals import as_dict, as_rows, interval_table
 
 if TYPE_CHECKING:
     from biotester.reports.comparison import Comparison
+    from biotester.reports.results_table import ResultsTable
 
 FORMATS = ("text", "json", "html", "markdown", "csv", "latex")
 
@@ -23,17 +25,20 @@ def check_format(name: str, own: Iterable[str] = ()) -> None:
         raise InputError(f"--format {name} is not one of {', '.join(formats)}.")
 
 
-def _text(result: Result | Comparison, intervals: Intervals | None) -> str:
-    if intervals is None or not isinstance(result, Result):
-        return result.to_text()
-    return result.to_text_with(intervals) or f"{result.to_text()}\n{interval_table(result, intervals)}"
+def _text(result: Result, intervals: Intervals | None) -> str:
+    text = result.to_text()
+    if intervals is not None:
+        text = result.to_text_with(intervals) or f"{text}\n{interval_table(result, intervals)}"
+    return text if result.text_has_slices else text + slice_tables.as_text(result, intervals)
 
 
-def render(result: Result | Comparison, format: str = "text", *, intervals: Intervals | None = None) -> str:
+def render(
+    result: Result | Comparison | ResultsTable, format: str = "text", *, intervals: Intervals | None = None
+) -> str:
     """A report, as the command prints it.
 
     Args:
-        result: A result or a comparison.
+        result: A result, a comparison or a table of results.
         format: `text`, `json`, `html`, `markdown`, `csv` or `latex`.
         intervals: A result's intervals, to show beside its scores.
 
@@ -43,14 +48,17 @@ def render(result: Result | Comparison, format: str = "text", *, intervals: Inte
     """
     check_format(format)
     if format == "text":
-        return _text(result, intervals)
+        return _text(result, intervals) if isinstance(result, Result) else result.to_text()
     if format == "json":
         return json.dumps(as_dict(result.to_dict(), intervals), indent=2, allow_nan=False) + "\n"
     if format == "html":
         from biotester.reports import page
 
-        return page.of_result(result, intervals) if isinstance(result, Result) else page.of_comparison(result)
-    from biotester.reports import tables
+        return page.of_report(result, intervals)
+    from biotester.reports import results_table, tables
 
-    rows = as_rows(result.rows(), intervals, own_columns=format == "csv")
+    if isinstance(result, results_table.ResultsTable) and format != "csv":
+        return result._as_latex() if format == "latex" else result._as_markdown()
+    rows = slice_tables.with_slice_rows(result) if isinstance(result, Result) else result.rows()
+    rows = as_rows(rows, intervals, own_columns=format == "csv")
     return {"markdown": tables.markdown, "csv": tables.comma_separated, "latex": tables.latex}[format](rows)

@@ -1,117 +1,141 @@
-"""One self-contained HTML page for a result or a comparison."""
+"""One self-contained HTML page for a result, a comparison or a table of results."""
 
 import base64
 import hashlib
-from collections import Counter
+from collections.abc import Sequence
+from statistics import fmean
 
 from biotester.core.counts import Json, Scores
 from biotester.core.errors import plural
 from biotester.core.metrics import Intervals
-from biotester.core.result import Curves, Result
-from biotester.reports.charts import as_svg, line_chart
+from biotester.core.result import Result
+from biotester.reports import page_errors, slice_tables
 from biotester.reports.comparison import Comparison
+from biotester.reports.findings import findings_of, size_of
+from biotester.reports.page_curves import curves_of
+from biotester.reports.results_table import MARK, ResultsTable
 from biotester.reports.scores import overall_scores
-from biotester.reports.templating import STATIC, TEMPLATES
+from biotester.reports.templating import TEMPLATE_FOLDER, TEMPLATES
 from biotester.reports.with_intervals import as_dict, intervals_by_row
 
-MAX_ERRORS = 200_000
-MAX_CONFUSION_LABELS = 50
+#: A longer table starts with its largest rows, and the screen shows only so many at first.
+FOLDED_ROWS = 25
 _MAX_HEADLINES = 6
+_SCRIPTS = "tables.js", "curves.js", "errors.js"
+
+
+def of_report(report: Result | Comparison | ResultsTable, intervals: Intervals | None) -> str:
+    if isinstance(report, Result):
+        return _of_result(report, intervals)
+    return _of_comparison(report) if isinstance(report, Comparison) else _of_table(report)
 
 
 def _page(template: str, **values: object) -> str:
-    script = (STATIC / "errors.js").read_text(encoding="utf-8")
+    script = "".join((TEMPLATE_FOLDER / name).read_text(encoding="utf-8") for name in _SCRIPTS)
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    return TEMPLATES.get_template(template).render(script=script, script_digest=digest, **values)
+    return TEMPLATES.get_template(template).render(script=script, script_digest=digest, folded=FOLDED_ROWS, **values)
 
 
-def _confusion(matrix: dict[str, dict[str, int]]) -> Scores:
-    weight: Counter[str] = Counter()
-    for gold, row in matrix.items():
-        for predicted, count in row.items():
-            weight.update({gold: count, predicted: count})
-    labels = sorted(
-        (label for label, _ in weight.most_common(MAX_CONFUSION_LABELS)), key=lambda label: (label == "O", label)
-    )
-    counts = [[matrix.get(gold, {}).get(predicted, 0) for predicted in labels] for gold in labels]
-    return {"labels": labels, "counts": counts, "omitted": len(weight) - len(labels)}
-
-
-def _charts(curves: Curves) -> list[str]:
-    by_title: dict[str, dict[str, Json]] = {}
-    for label, own in curves.items():
-        for title, axes in own.items():
-            by_title.setdefault(title, {})[label] = axes
-    return [
-        as_svg(
-            line_chart(
-                title,
-                list(next(iter(lines.values()))),
-                {label: tuple(axes.values())[:2] for label, axes in lines.items()},
-            )
-        )
-        for title, lines in by_title.items()
-    ]
-
-
-def of_result(result: Result, intervals: Intervals | None) -> str:
+def _of_result(result: Result, intervals: Intervals | None) -> str:
     scores, rows = as_dict(result.to_dict(), intervals), result.rows()
     own = intervals.overall if intervals else {}
     # Further keys of the JSON may repeat a score on another scale, so of those only the pooled ones are shown.
-    summed, listed = overall_scores(result, result.scores(result.counts)), overall_scores(result, result.to_dict())
+    summed = overall_scores(result, result.scores(result.counts))
+    listed = overall_scores(result, {key: value for key, value in result.to_dict().items() if key != "slices"})
     rates = {
         name: score.value
         for name, score in listed.items()
-        if score.metric.is_score and score.value is not None and (name in summed or not score.metric.from_sums)
+        if score.value is not None and (score.metric.is_score if name in summed else not score.metric.from_sums)
     }
     main = result.main_metric if result.main_metric in rows[0] else ""
-    highest = max([1.0, *(row[rows[0].index(main)] or 0 for row in rows[1:]), *own.get(main, ())]) if main else 1.0
     headlines = sorted(
         (name for name in rates if name in scores["overall"] and name in rows[0]), key=lambda name: name != main
     )
-    errors = result.errors or []
+    *body, total = zip(rows[1:], intervals_by_row(rows, intervals), strict=True)
+    if len(body) > FOLDED_ROWS:
+        body.sort(key=lambda row: -size_of(result, dict(zip(rows[0], row[0], strict=True))))
+    slices = [
+        (table[0], list(zip(table[1:], slice_tables.intervals_of(intervals, name, table), strict=True)))
+        for name, table in slice_tables.rows_by_slice(result, scores).items()
+    ]
+    size = plural(result.tallies["units"], result.unit) if result.tallies["units"] else ""
     return _page(
         "result.html",
-        title=result.tester,
-        size=plural(result.units.size, result.unit) if result.units else "",
-        signature=scores["signature"],
+        title=result.system or result.tester,
+        about=[_on(result), size, result.tester if result.system else ""],
+        signatures=[scores["signature"]],
         notices=scores["notices"],
         headlines=[(name, rates[name], own.get(name)) for name in headlines[:_MAX_HEADLINES]],
+        findings=findings_of(result, scores),
         others=[(name, value, own.get(name)) for name, value in rates.items() if name not in rows[0]],
         heading=rows[0],
-        rows=list(zip(rows[1:], intervals_by_row(rows, intervals), strict=True)),
+        body=body,
+        total=total,
+        overall=result.rules.overall,
+        slices=slices,
+        further=result.further_tables(),
         main=main,
-        highest=highest,
+        highest=max([1.0, *(row[rows[0].index(main)] or 0 for row in rows[1:]), *own.get(main, ())]) if main else 1.0,
         lower_is_better=[name for name in rates if listed[name].metric.lower_is_better],
         has_intervals=intervals is not None,
-        confusion=_confusion(scores["confusion"]) if "confusion" in scores else None,
-        charts=_charts(result.curves()),
-        errors=None if result.errors is None else errors[:MAX_ERRORS],
-        error_count=len(errors),
-        kinds=Counter(miss.kind for miss in errors[:MAX_ERRORS]).most_common(),
-        error_labels=Counter(miss.label for miss in errors[:MAX_ERRORS]).most_common(),
+        confusion=page_errors.confusion_of(scores["confusion"], result.errors or []) if "confusion" in scores else None,
+        curves=curves_of([("", result)]),
+        errors=None if result.errors is None else page_errors.listed([("", result.errors)]),
     )
 
 
-def of_comparison(comparison: Comparison) -> str:
-    scores = [run.scores(run.counts) for run in comparison.runs]
+def _on(*results: Result) -> str:
+    """The gold's file, if all have the same."""
+    [name, *others] = {result.test_set for result in results}
+    return f"on {name}" if name and not others and name != results[0].system else ""
+
+
+def _of_comparison(comparison: Comparison) -> str:
+    seeds = comparison.seeds or [[run] for run in comparison.runs]
+    scores = [[run.scores(run.counts)["labels"] for run in own] for own in seeds]
     metric = comparison.metric.rpartition(".")[2]
-    labels = sorted({label for own in scores for label, row in own["labels"].items() if metric in row})
-    reach = max(abs(end) for d in comparison.comparisons for end in (*(d.interval or ()), d.difference)) * 1.1 or 1.0
-    curves = {
-        f"{name}: {label}": own
-        for name, run in zip(comparison.names, comparison.runs, strict=True)
-        for label, own in run.curves().items()
-    }
+    labels = sorted({label for own in scores for run in own for label, row in run.items() if metric in row})
+    ends = (end for own in comparison.comparisons for end in (*(own.interval or ()), own.difference))
+    changes = [
+        (name if len(comparison.comparisons) == 1 else f"{name} by {own.run}, against {own.baseline}", misses)
+        for own in comparison.comparisons
+        for name, misses in (("fixed", own.fixed), ("broken", own.broken))
+        if misses is not None
+    ]
+    first = comparison.runs[0]
     return _page(
         "comparison.html",
-        title=f"{comparison.metric}, against {comparison.names[0]}",
-        size=plural(comparison.to_dict()["units"], comparison.runs[0].unit),
-        signature=comparison.signature,
+        title=f"{', '.join(comparison.names[1:])} against {comparison.names[0]}",
+        about=[_on(*comparison.runs), plural(comparison.to_dict()["units"], first.unit), first.tester],
+        signatures=[comparison.signature],
         notices=comparison.notices,
         comparison=comparison,
-        reach=reach,
+        reach=max(map(abs, ends)) * 1.1 or 1.0,
         metric=metric,
-        by_label=[(label, [own["labels"].get(label, {}).get(metric) for own in scores]) for label in labels],
-        charts=_charts(curves),
+        overall=first.rules.overall,
+        by_label=[(label, [_mean(own, label, metric) for own in scores]) for label in labels],
+        curves=curves_of(list(zip(comparison.names, comparison.runs, strict=True))),
+        errors=page_errors.listed(changes) if changes else None,
+    )
+
+
+def _mean(runs: Sequence[Scores], label: str, metric: str) -> Json:
+    values = [run[label][metric] for run in runs if run.get(label, {}).get(metric) is not None]
+    if len(values) == 1:
+        return values[0]
+    return fmean(values) if values else None
+
+
+def _of_table(table: ResultsTable) -> str:
+    return _page(
+        "table.html",
+        title=", ".join(table.systems),
+        about=["on " + ", ".join(column["name"] for column in table.test_sets)],
+        signatures=list(dict.fromkeys(column["signature"] for column in table.test_sets)),
+        notices=table.notices,
+        heading=table._heading(),
+        rows=list(zip(table.systems, table._shown("<b>{}</b>", " ± {}", f"<sup>{MARK}</sup>"), strict=True)),
+        caption=table._caption(),
+        curves=None,
+        errors=None,
     )

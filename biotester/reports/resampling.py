@@ -11,12 +11,11 @@ from biotester.core.arrays import Array
 from biotester.core.counts import UNLABELLED, Counts, Scores
 from biotester.core.errors import InputError, PluginError
 from biotester.core.result import Result
-from biotester.core.units import Key, Steps, UnitCounts, in_order
+from biotester.core.units import ROUNDING, Key, Steps, UnitCounts, in_order
 
 MAX_RESAMPLES = 1_000_000
 _WEIGHTS_AT_ONCE = 2 << 20
 _SMALL_MATRIX = 4 << 20
-_ROUNDING = 1e-9
 #: Dense, or one of SciPy's sparse ones.
 Matrix: TypeAlias = Any
 
@@ -38,15 +37,16 @@ def generator(resamples: int, seed: int, stream: int = 0) -> np.random.Generator
 class Matrices:
     """For each result, a matrix with a row for each unit. All have the same columns."""
 
-    def __init__(self, results: Sequence[Result], pairing: Array | None = None) -> None:
-        """`pairing` gives the row of each unit of the last result, if its order is not that of the first."""
+    def __init__(self, results: Sequence[Result], pairings: Sequence[Array | None] = ()) -> None:
+        """`pairings` give the row of each unit of each result, if its order is not that of the first."""
         self.size = units_of(results[0]).size
         self._results = results
         columns = [list(units_of(result).columns()) for result in results]
         steps = [dict(units_of(result).steps()) for result in results]
-        if pairing is not None:
-            columns[-1] = [(key, pairing[units], values) for key, units, values in columns[-1]]
-            steps[-1] = {key: own._replace(units=pairing[own.units]) for key, own in steps[-1].items()}
+        for index, rows in enumerate(pairings):
+            if rows is not None:
+                columns[index] = [(key, rows[units], values) for key, units, values in columns[index]]
+                steps[index] = {key: own._replace(units=rows[own.units]) for key, own in steps[index].items()}
         lengths = {key: column.length for own in steps for key, column in own.items()}
         shapes = {key: values.shape[1:] for own in columns for key, _, values in own}
         shapes |= {key: (length,) for key, length in lengths.items()}
@@ -94,7 +94,7 @@ class Matrices:
             sums = sums.copy()
             for columns in self._stepped:
                 running = np.cumsum(sums[columns])
-                sums[columns] = np.where(abs(running) < _ROUNDING, 0, running)
+                sums[columns] = np.where(abs(running) < ROUNDING, 0, running)
         values, counts = [] if self._has_vectors else sums.tolist(), Counts()
         for label, layout in self._layout.items():
             if self._has_vectors:
@@ -141,7 +141,7 @@ class Matrices:
             bits = np.unpackbits(rng.integers(256, size=(count, (size + 7) // 8), dtype=np.uint8), axis=1, count=size)
             moved = bits.astype(np.float64) @ change
             # Rounding must not leave a trace of a count that has moved away whole.
-            sides = (np.where(abs(sums) < _ROUNDING, 0, sums) for sums in (totals[0] + moved, totals[1] - moved))
+            sides = (np.where(abs(sums) < ROUNDING, 0, sums) for sums in (totals[0] + moved, totals[1] - moved))
             yield from zip(*sides, strict=True)
 
 

@@ -10,10 +10,10 @@ import numpy as np
 from biotester.core.arrays import Array
 from biotester.core.counts import Json, Scores, plain_count
 from biotester.core.errors import BiotesterError, InputError
-from biotester.core.misses import Miss
+from biotester.core.misses import Miss, Passage
 from biotester.core.options import fields_of
 from biotester.core.paths import StrPath, atomic_bytes
-from biotester.core.redaction import is_hidden
+from biotester.core.redaction import is_hidden, redacted
 from biotester.core.result import Result
 from biotester.core.rules import AnyRules, Rules
 from biotester.core.units import Steps, UnitCounts
@@ -62,6 +62,9 @@ def save_run(result: Result, path: StrPath, *, keep_errors: bool = False) -> Non
         "settings": result.settings,
         "inputs": result.inputs,
         "gold": units.fingerprint(),
+        "text": units.text_digest,
+        "system": redacted("", result.system),
+        "test_set": redacted("", result.test_set),
         "units": units.size,
         "counts": result.counts,
         "scores": result.scores(result.counts),
@@ -81,11 +84,31 @@ def save_run(result: Result, path: StrPath, *, keep_errors: bool = False) -> Non
         members["steps.bin"] = b"".join(np.rec.fromarrays(own[1:], _STEP).tobytes() for own in steps.values())
     if units.digests is not None:
         members["gold.bin"] = bytes(units.digests)
+    if result._unit_slices or result._item_slices:
+        members["slices.json"] = _encoded(_saved_slices(result, units.size))
     if keep_errors:
-        members["errors.json"] = _encoded([miss.to_dict() for miss in errors_of(result)])
+        members["errors.json"] = _encoded(list(map(_saved_miss, errors_of(result))))
     with atomic_bytes(path) as out, zipfile.ZipFile(out, "w") as archive:
         for name, content in members.items():
             archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, compresslevel=1)
+
+
+def _saved_slices(result: Result, size: int) -> Scores:
+    """Those that cover every unit."""
+    of_items = {name: counts for name, counts in result._item_slices.items() if counts.size == size}
+    return {
+        "units": {name: values for name, values in result._unit_slices.items() if len(values) == size},
+        "items": {name: [[*key, *column] for key, *column in own.columns()] for name, own in of_items.items()},
+    }
+
+
+def _saved_miss(miss: Miss) -> Scores:
+    """With no more of the text than a page shows at first."""
+    if miss.whole is None:
+        return miss.to_dict()
+    before, text, after = miss.whole.excerpt()
+    excerpt = [before + text + after, len(before), len(before + text), miss.whole.heading]
+    return {**miss.to_dict(), "excerpt": excerpt}
 
 
 def _encoded(value: object) -> bytes:
@@ -183,14 +206,30 @@ def _restored(header: Scores, rules: AnyRules, archive: zipfile.ZipFile) -> Resu
     for label, row in header["counts"].items():
         result.counts[label] = {name: plain_count(value) for name, value in row.items()}
     result.units = _units(header, archive)
+    result.units.text_digest = header.get("text")
+    result.system, result.test_set = str(header.get("system", "")), str(header.get("test_set", ""))
+    if "slices.json" in archive.namelist():
+        _put_slices(result, json.loads(archive.read("slices.json")), header["units"])
     if "errors.json" in archive.namelist():
         result.errors = [_miss(fields) for fields in json.loads(archive.read("errors.json"))]
     return result
 
 
-def _miss(fields: Mapping[str, Json]) -> Miss:
+def _put_slices(result: Result, saved: Scores, size: int) -> None:
+    result._unit_slices = {name: list(map(str, values)) for name, values in saved["units"].items()}
+    for name, columns in saved["items"].items():
+        counts = result._item_slices[name] = UnitCounts()
+        for value, count, units, values in columns:
+            if len(units) != len(values) or not 0 <= min(units) <= max(units) < size:
+                raise ValueError("a count is out of range")
+            counts.put(value, count, units, np.array(values, np.int64))
+        counts.close_unidentified(size)
+
+
+def _miss(fields: Scores) -> Miss:
+    excerpt = fields.pop("excerpt", None)
     spans: Scores = {name: tuple(span) for name, span in fields.items() if isinstance(span, list)}
-    return Miss(**{**fields, **spans})
+    return Miss(**{**fields, **spans}, whole=excerpt and Passage(*excerpt))
 
 
 def _units(header: Scores, archive: zipfile.ZipFile) -> UnitCounts:

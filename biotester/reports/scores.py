@@ -44,6 +44,10 @@ def all_scores(result: Result, scores: Scores) -> dict[str, Score]:
     return _named(_leaves(result, scores["labels"], ("labels",)), 1) | overall_scores(result, scores)
 
 
+def every_score(result: Result, scores: Scores) -> Iterator[Score]:
+    return _leaves(result, scores, ())
+
+
 def value_at(scores: Json, path: Path) -> float:
     """NaN if it is missing or undefined, as it may be in a resample."""
     try:

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+from collections.abc import Sequence
 
 from biotester.core.errors import InputError
 from biotester.core.misses import POSITION_FIELDS, Miss
@@ -26,20 +27,35 @@ def _one_line(value: object) -> str:
     return re.sub(r"[\t\r\n]", " ", cell(value))
 
 
+def as_markdown(value: object) -> str:
+    return re.sub(r"[\\`*\[\]<>|&~$]|\b_|_\b", r"\\\g<0>", _one_line(value))
+
+
+def as_latex(value: object) -> str:
+    return _one_line(value).translate(str.maketrans(_LATEX))
+
+
 def markdown(rows: Rows) -> str:
-    cells = [[re.sub(r"[\\`*\[\]<>|&~$]|\b_|_\b", r"\\\g<0>", _one_line(value)) for value in row] for row in rows]
+    return markdown_lines([list(map(as_markdown, row)) for row in rows])
+
+
+def markdown_lines(rows: list[list[str]]) -> str:
+    """Of cells that are Markdown already."""
+    cells = list(rows)
     cells.insert(1, ["---", *["---:"] * (len(rows[0]) - 1)])
     return "".join(f"| {' | '.join(row)} |\n" for row in cells)
 
 
 def latex(rows: Rows) -> str:
-    heading, *body = (
-        " & ".join(_one_line(value).translate(str.maketrans(_LATEX)) for value in row) + r" \\" for row in rows
-    )
+    return tabular([list(map(as_latex, row)) for row in rows], [r"\hline"] * 3)
+
+
+def tabular(rows: list[list[str]], rules: Sequence[str]) -> str:
+    """Of cells that are LaTeX already. `rules` stand at the top, under the heading and at the bottom."""
+    heading, *body = (" & ".join(row) + r" \\" for row in rows)
     columns = "l" + "r" * (len(rows[0]) - 1)
-    return "\n".join(
-        [rf"\begin{{tabular}}{{{columns}}}", r"\hline", heading, r"\hline", *body, r"\hline", r"\end{tabular}", ""]
-    )
+    lines = [rf"\begin{{tabular}}{{{columns}}}", rules[0], heading, rules[1], *body, rules[2], r"\end{tabular}"]
+    return "\n".join(lines) + "\n"
 
 
 def _inert(value: object) -> object:
@@ -75,7 +91,7 @@ def write_errors(result: Result, path: StrPath) -> None:
     Examples:
         >>> write_errors(score_tags([["B-A"]], [["O"]], keep="errors"), "errors.csv")
         >>> Path("errors.csv").read_text().splitlines()[1]
-        '"sentence 1, token 1",missed,A,A: 1,,,1,,0,"[0, 1)",,'
+        '"sentence 1, token 1",missed,A,A: 1,,,1,,0,"[0, 1)",,,'
     """
     errors, dialect = errors_of(result), {".tsv": "excel-tab", ".csv": "excel"}.get(plain_suffix(path))
     with atomic_text(path) as out:

@@ -1,5 +1,6 @@
 """The Jinja environment of the pages, which escapes whatever it is given."""
 
+import re
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -7,11 +8,14 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from biotester.core.table import cell
 
 STATIC = Path(__file__).with_name("static")
+TEMPLATE_FOLDER = STATIC.with_name("templates")
 TEMPLATES = Environment(
-    loader=FileSystemLoader([STATIC.with_name("templates"), STATIC]),
+    loader=FileSystemLoader([TEMPLATE_FOLDER, STATIC]),
     autoescape=True,
     undefined=StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
 )
 TEMPLATES.filters["cell"] = cell
+# A tab has room for little, and the ends of paths are what tells them apart.
+TEMPLATES.filters["short_paths"] = lambda text: re.sub(r"(?<!\S)\S*[/\\](?=[^\s/\\]+[/\\][^\s/\\])", "", text)

@@ -21,7 +21,7 @@ def as_dict(scores: Scores, intervals: Intervals | None) -> Scores:
 
 def interval_table(result: Result, intervals: Intervals) -> str:
     points = overall_scores(result, result.scores(result.counts))
-    rows = [[name, points[name].value, *interval] for name, interval in intervals.overall.items()]
+    rows = [[name, points[name].value, *interval] for name, interval in intervals.overall.items() if name in points]
     return text_table([["overall", "score", "95% low", "95% high"], *rows])
 
 

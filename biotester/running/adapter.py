@@ -37,7 +37,8 @@ class OwnTester(Protocol):
 class _OwnCount(Rules[object, object, object]):
     kind = Rules.kind
 
-    def __init__(self, tester: OwnTester) -> None:
+    def __init__(self, tester: OwnTester, slices: tuple[str, ...] = ()) -> None:
+        super().__init__(slice=slices)
         self.tester = tester
 
     def count(self, example: object, predicted: object, gold: object, unit: Unit) -> None:
@@ -94,7 +95,7 @@ def rules_for(tester: OwnTester, declared: AnyRules, base: type) -> AnyRules:
     """The rules that a tester's options gave, or its own methods in their place."""
     has_own_score = _overrides(tester, base, "score")
     if type(declared) is Rules:
-        return _OwnScore(tester) if has_own_score else _OwnCount(tester)
+        return (_OwnScore if has_own_score else _OwnCount)(tester, declared.slice)
     if (has_own_score or _overrides(tester, base, "count")) and not replaces_test(tester, base):
         raise PluginError(
             f"{class_name(tester)} defines count or score, which it does not use, for it counts by "
@@ -125,13 +126,13 @@ def notices_of(tester: object) -> list[str]:
 def settled(rules: AnyRules) -> AnyRules:
     """Rules for a result, which later changes to the tester do not reach."""
     if isinstance(rules, _OwnScore):
-        return _OwnScore(copy.copy(rules.tester))
+        return _OwnScore(copy.copy(rules.tester), rules.slice)
     return detached(rules)
 
 
 def detached(rules: AnyRules) -> AnyRules:
     """Rules without the tester, which can be sent to another process."""
-    return Rules() if isinstance(rules, _OwnCount) else rules
+    return Rules(slice=rules.slice) if isinstance(rules, _OwnCount) else rules
 
 
 def has_own_score(rules: AnyRules) -> bool:
@@ -242,14 +243,17 @@ def probe(rules: AnyRules, counts: Counts) -> Probe:
 
 
 def rules_of_shared_run(
-    build: Callable[[], OwnTester], build_from: Callable[..., OwnTester], probes: Iterable[Probe]
+    build: Callable[[], OwnTester],
+    build_from: Callable[..., OwnTester],
+    probes: Iterable[Probe],
+    slices: tuple[str, ...],
 ) -> AnyRules:
     """For a tester with its own `score`, which the parent of the workers must build as well."""
     try:
         tester = build()
     except BiotesterError:  # a cluster's client may be unable to load the model
         tester = build_from(*_stand_ins())
-    rules = _OwnScore(tester)
+    rules = _OwnScore(tester, slices)
     if any(probe(rules, counts) != (counts, scores) for counts, scores in probes):
         raise InputError(
             f"{class_name(tester)}.score depends on more than its counts, so its work cannot be shared out. "

@@ -108,13 +108,19 @@ class Job:
             registry.find_tester(job.tester)  # so that the classes in what the workers send are imported here too
             shared = run_shared(job, jobs, cluster)
             if shared is not None:  # otherwise the input is empty, and the tester says what that means
-                return shared
+                return self._named(shared)
         tester = self.build()
         try:
             result = self.tested(tester)
         finally:
             notices = self._finish(tester)
         result.remarks += notices
+        return self._named(result)
+
+    def _named(self, result: Result) -> Result:
+        if self.options.get("slice") and not result._slice_scores():
+            raise InputError(f"{result.tester} counts in a test() of its own, so it has no --slice.")
+        result.system, result.test_set = self.classifier, os.fspath(self.testfile)
         return result
 
     def _by_name(self) -> "Job":

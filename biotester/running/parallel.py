@@ -28,7 +28,7 @@ def run_shared(job: Task, jobs: int | None, cluster: str | None) -> Result | Non
         return total
     [scorer] = [ending.scorer for ending in endings if ending.scorer]
     if probes := [ending.probe for ending in endings if ending.probe]:
-        scorer.rules = adapter.rules_of_shared_run(job.build, job.tester_of, probes)
+        scorer.rules = adapter.rules_of_shared_run(job.build, job.tester_of, probes, scorer.rules.slice)
     scorer.collected = total
     return scorer.result()
 

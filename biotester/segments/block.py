@@ -5,14 +5,16 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, pairwise
+from itertools import accumulate, chain, pairwise, zip_longest
 from operator import itemgetter
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
 from biotester.core.arrays import Array
 from biotester.core.errors import InputError, plural
+from biotester.core.examples import Example
+from biotester.core.misses import Passage
 from biotester.segments.matching import Pairing
 from biotester.segments.tags import BREAK, Labels
 
@@ -24,6 +26,14 @@ L = TypeVar("L", bound=Labels)
 Sentences = Sequence[Sequence[object]]
 
 
+class Sentence(NamedTuple):
+    """What a slice of units is given."""
+
+    text: str | None
+    words: list[str]
+    fields: Example
+
+
 @dataclass
 class TagBlock(Generic[L]):
     """A row for each token, and a BREAK row after each sentence."""
@@ -31,12 +41,16 @@ class TagBlock(Generic[L]):
     labels: L
     gold: Array
     predicted: Array
-    #: The word of each row. Called only when errors or predictions are kept.
+    #: The word of each row. Called only when more than totals is kept.
     words: Callable[[], list[str]]
     #: Where a row stands in the input.
     place: Callable[[int], str]
     #: The segments, if a tester has induced or matched them in its own way.
     pairing: Pairing | None = None
+    #: If not, positions stand in for the words.
+    has_words: bool = True
+    #: For each sentence its record of JSON, or its first example.
+    records: Callable[[], Sequence[object]] = tuple
 
     @cached_property
     def tokens(self) -> int:
@@ -52,6 +66,21 @@ class TagBlock(Generic[L]):
         is_break = self.gold == BREAK
         sentences: Array = np.cumsum(is_break) - is_break
         return sentences
+
+    @cached_property
+    def row_words(self) -> list[str]:
+        return self.words()
+
+    def _bounds(self) -> Iterator[tuple[int, int]]:
+        return zip(self.starts.tolist(), np.flatnonzero(self.gold == BREAK).tolist(), strict=True)
+
+    def texts(self) -> list[str]:
+        """Each sentence's words, or nothing if it has none."""
+        return [" ".join(self.row_words[start:end]) for start, end in self._bounds()] if self.has_words else []
+
+    def sentences(self) -> Iterator[Sentence]:
+        for (start, end), text, record in zip_longest(self._bounds(), self.texts(), self.records()):
+            yield Sentence(text, self.row_words[start:end] if self.has_words else [""] * (end - start), record)
 
     def per_sentence(self, rows: Array) -> tuple[Array, Array]:
         """The sentences that hold any of these rows, and how many."""
@@ -78,12 +107,27 @@ class TagBlock(Generic[L]):
         names = self.labels.names
         if bad := next((name for name in names[1:] if re.search(r"[\t\r\n]|^ | $", name)), None):
             raise InputError(f"the label {bad!r} cannot be saved in a column file, for it has a tab or an edge space.")
-        rows = zip(self.words(), self.gold.tolist(), self.predicted.tolist(), strict=True)
+        rows = zip(self.row_words, self.gold.tolist(), self.predicted.tolist(), strict=True)
         return "".join(f"{_UNWRITABLE.sub('_', w)}\t{names[g]}\t{names[p]}\n" if g else "\n" for w, g, p in rows)
 
-    def passage(self, words: Sequence[str], start: int, end: int) -> tuple[str, str, str]:
+    def whole(self, start: int, end: int) -> Passage:
+        """A span within its whole sentence."""
+        sentence = int(self.sentence_of[start])
+        if sentence not in self._spelt:
+            first, *later = self.starts[sentence : sentence + 2].tolist()
+            words = self.row_words[first : (later[0] if later else len(self.gold)) - 1]
+            self._spelt[sentence] = " ".join(words), first, [0, *accumulate(len(word) + 1 for word in words)]
+        text, first, offsets = self._spelt[sentence]
+        return Passage(text, offsets[start - first], offsets[end - first] - 1)
+
+    @cached_property
+    def _spelt(self) -> dict[int, tuple[str, int, list[int]]]:
+        """For some sentences the text, the first row, and where each word starts."""
+        return {}
+
+    def passage(self, start: int, end: int) -> tuple[str, str, str]:
         """The words before, in and after a span, within its sentence."""
-        left, right = start, end
+        words, left, right = self.row_words, start, end
         while left > max(0, start - CONTEXT_TOKENS) and self.gold[left - 1] != BREAK:
             left -= 1
         while right < end + CONTEXT_TOKENS and self.gold[right] != BREAK:
@@ -100,6 +144,7 @@ def blocks_of_lists(
     sentence_place: Callable[[int], str] = lambda index: f"sentence {index + 1}",
     *,
     whole: bool = False,
+    records: Sequence[object] = (),
 ) -> Iterator[TagBlock[L]]:
     """Blocks for equally many sentences on each side; just one if `whole`."""
     lengths = np.fromiter(map(len, gold), np.int64, len(gold))
@@ -130,10 +175,17 @@ def blocks_of_lists(
             encode(predicted[start:stop], sizes, labels, lambda i: f"{place(token_ends, i)} of predicted"),
             row_words,
             lambda row: place(row_ends, row),
+            has_words=are_words(words, start, stop),
+            records=lambda: records[start:stop],
         )
 
     for start, stop in [(0, len(gold))] if whole else block_ranges(lengths):
         yield block(start, stop)
+
+
+def are_words(words: Sentences | None, start: int, stop: int) -> bool:
+    """A range stands in for those of a sentence that has none."""
+    return words is not None and not any(type(sentence) is range for sentence in words[start:stop])
 
 
 def block_ranges(lengths: Array) -> Iterator[tuple[int, int]]:

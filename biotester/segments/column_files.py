@@ -46,6 +46,18 @@ def column_blocks(
     notices += [notice for file in files for notice in file.notices]
 
 
+def gold_blocks(
+    tagset: TagSet, path: StrPath, chosen: Chosen, notices: list[str], delimiter: str | None, encoding: Encoding
+) -> Iterator[TagBlock[TagSet]]:
+    """Of a file with one side, which stands for both."""
+    own = {role: chosen.get(role) for role in ("gold", "word", "sentence")}
+    file = ColumnFile(path, tagset.tag_test(), delimiter=delimiter, encoding=encoding, named=list(own.values()))
+    file.choose(["gold"], own)
+    reader = ColumnReader(file, tagset)
+    yield from (_block(reader, rows, rows) for rows in reader)
+    notices += file.notices
+
+
 def _refuse_lines_of_tags(files: Sequence[ColumnFile], tagset: TagSet) -> None:
     if len(files) == 2 and all(_may_be_lines_of_tags(file, tagset) for file in files):
         raise InputError(
@@ -96,7 +108,8 @@ def _block(reader: ColumnReader, rows: Rows, predicted: Rows) -> TagBlock[TagSet
     def place(row: int) -> str:
         return f"{reader.file.name}, line {rows.lines[row]}"
 
-    return TagBlock(reader.tagset, rows.gold, predicted.predicted, lambda: reader.words(rows), place)
+    has_words = reader.file.word_column is not None
+    return TagBlock(reader.tagset, rows.gold, predicted.predicted, lambda: reader.words(rows), place, None, has_words)
 
 
 def _two_files(

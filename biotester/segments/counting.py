@@ -1,7 +1,8 @@
 """Counting a block of tags: as labels, or as the segments that they make."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cache, partial
+from typing import Literal
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from biotester.core.arrays import Array
 from biotester.core.collector import Collector
 from biotester.core.counts import UNLABELLED
 from biotester.core.misses import Miss
+from biotester.core.slices import Item
 from biotester.mentions.matching import errors_among, extent, overlapping, overlapping_by_type
 from biotester.mentions.types import TYPE_TALLY, TypeFilter
 from biotester.segments import matching
@@ -49,7 +51,11 @@ def _close(collector: Collector, block: TagBlock[L]) -> None:
     collector.tally("tokens", block.tokens)
     collector.predictions(lambda: [block.as_columns()])
     collector.close(
-        len(block.gold) - block.tokens, gold=block.digests, former_gold=lambda: block.gold_codes().tobytes()
+        len(block.gold) - block.tokens,
+        gold=block.digests,
+        texts=block.texts,
+        examples=block.sentences,
+        former_gold=lambda: block.gold_codes().tobytes(),
     )
 
 
@@ -66,15 +72,17 @@ def count_labels(block: TagBlock[Labels], collector: Collector) -> None:
 
 
 def _wrong_labels(block: TagBlock[Labels]) -> Iterator[Miss]:
-    names, words = block.labels.names, block.words()
+    names = block.labels.names
     for row in np.flatnonzero(block.gold != block.predicted).tolist():
         truth, guess = names[block.gold[row]], names[block.predicted[row]]
-        shown = block.place(row), "wrong label", truth, truth, guess, *block.passage(words, row, row + 1)
-        span = block.within_sentence(row, row + 1)
-        yield Miss(*shown, unit=int(block.sentence_of[row]), gold_span=span, predicted_span=span, predicted_label=guess)
+        shown = block.place(row), "wrong label", truth, truth, guess, *block.passage(row, row + 1)
+        span, unit, whole = block.within_sentence(row, row + 1), int(block.sentence_of[row]), block.whole(row, row + 1)
+        yield Miss(*shown, unit=unit, gold_span=span, predicted_span=span, predicted_label=guess, whole=whole)
 
 
-def count_segments(block: TagBlock[TagSet], pairing: Pairing, collector: Collector, *, match: bool) -> None:
+def count_segments(
+    block: TagBlock[TagSet], pairing: Pairing, collector: Collector, *, match: bool, nulls: Collection[str]
+) -> None:
     """LBJ's pairs: equal spans give one pair of their types, and any other segment is paired with O."""
     types, (gold, predicted, in_gold, in_predicted, agree) = block.labels.types, pairing
     correct = in_gold[agree]
@@ -93,13 +101,14 @@ def count_segments(block: TagBlock[TagSet], pairing: Pairing, collector: Collect
         for name, pair_up in (("overlap", overlapping), ("typed_overlap", overlapping_by_type)):
             _add(collector, block, UNLABELLED, name, np.array([pair[0][0] for pair in pair_up(*left)], np.intp))
     collector.misses(_wrong_segments(block, pairing))
+    collector.items(_items(block, pairing, nulls))
     _close(collector, block)
 
 
 def _wrong_segments(block: TagBlock[TagSet], pairing: Pairing) -> Iterator[Miss]:
     gold, predicted, in_gold, in_predicted, agree = pairing
     wrong = matching.unpaired(gold, in_gold[agree]), matching.unpaired(predicted, in_predicted[agree])
-    words, types = block.words(), block.labels.types
+    words, types = block.row_words, block.labels.types
     for kind, truth, guess in errors_among(sorted(matching.spans(wrong[0])), sorted(matching.spans(wrong[1]))):
         pair, (start, end) = (truth, guess), extent(truth, guess)
         gold_type, predicted_type = (types[span[2]] if span else "" for span in pair)
@@ -111,12 +120,28 @@ def _wrong_segments(block: TagBlock[TagSet], pairing: Pairing) -> Iterator[Miss]
             gold_type or predicted_type,
             sides[0],
             sides[1],
-            *block.passage(words, start, end),
+            *block.passage(start, end),
             unit=int(block.sentence_of[start]),
             gold_span=gold_span,
             predicted_span=predicted_span,
             predicted_label=predicted_type,
+            whole=block.whole(start, end),
         )
+
+
+def _items(block: TagBlock[TagSet], pairing: Pairing, nulls: Collection[str]) -> Iterator[Item]:
+    gold, predicted, in_gold, in_predicted, agree = pairing
+    groups: dict[Literal["found", "missed", "wrong"], Segments] = {
+        "found": gold.where(in_gold[agree]),
+        "missed": matching.unpaired(gold, in_gold[agree]),
+        "wrong": matching.unpaired(predicted, in_predicted[agree]),
+    }
+    for outcome, segments in groups.items():
+        units = block.sentence_of[segments.starts].tolist()
+        for (start, end, number), unit in zip(matching.spans(segments), units, strict=True):
+            if (kind := block.labels.types[number]) not in nulls:
+                text = " ".join(block.row_words[start:end]) if block.has_words else None
+                yield Item(outcome, text, kind, end - start, unit=unit)
 
 
 def tally_ill_formed(collector: Collector, side: str, tags: Array, segments: Segments, tagset: TagSet) -> None:

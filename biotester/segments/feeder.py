@@ -43,7 +43,7 @@ class LabelFeeder(Feeder):
                 self.labeler.plugin,
                 whole_sentences=self._whole_sentences,
                 open_sentences=self._takes_tokens(),
-                with_words=bool(self.scorer.keep - {"units"}),
+                with_words=bool(self.scorer.keep),
             )
         if rows is None:
             super().feed_all()

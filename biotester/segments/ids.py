@@ -9,7 +9,7 @@ import numpy as np
 
 from biotester.core.arrays import Array
 from biotester.core.errors import InputError, plural, show
-from biotester.segments.block import TagBlock, block_ranges, locate, with_breaks, word_of
+from biotester.segments.block import TagBlock, are_words, block_ranges, locate, with_breaks, word_of
 from biotester.segments.label_names import IGNORED
 from biotester.segments.tags import TagSet
 
@@ -140,6 +140,8 @@ def blocks_of_ids(
     names: Mapping[int, str],
     words: Sequence[Sequence[object]] | None = None,
     place: Place = lambda index: f"sentence {index + 1}",
+    *,
+    records: Sequence[object] = (),
 ) -> Iterator[TagBlock[TagSet]]:
     """A sentence's `words` are those of its scored positions, or of all."""
     reader = _Reader(names)
@@ -176,7 +178,9 @@ def blocks_of_ids(
 
         sides = {"gold": truth.ids, "predicted": guesses}
         tags = [_tags(ids.take(positions), reader.names, tagset, side, position) for side, ids in sides.items()]
-        return TagBlock(tagset, with_breaks(tags[0], sizes), with_breaks(tags[1], sizes), row_words, row_place)
+        rows = with_breaks(tags[0], sizes), with_breaks(tags[1], sizes)
+        has_words = are_words(words, start, stop)
+        return TagBlock(tagset, *rows, row_words, row_place, None, has_words, lambda: records[start:stop])
 
     return (block(start, stop) for start, stop in block_ranges(lengths))
 

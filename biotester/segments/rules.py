@@ -11,16 +11,20 @@ from biotester.core.metrics import Metric
 from biotester.core.options import option, sorted_strings
 from biotester.core.result import Result
 from biotester.core.rules import BlockRules
+from biotester.core.slices import Slice, length_range
 from biotester.core.test_discrete import PairRules, TestDiscrete
 from biotester.mentions.semeval import match_option, match_scores
+from biotester.mentions.slices import TrainingSet, check_train, mention_slices, train_option
 from biotester.mentions.types import TypeFilter, ignore_option, only_option, rename_option
 from biotester.segments import counting, matching
 from biotester.segments.block import TagBlock, blocks_of_lists
 from biotester.segments.result import SegmentResult
 from biotester.segments.schemes import decode
 from biotester.segments.tags import NULL_LABEL, SCHEMES, Labels, TagSet, scheme_named
+from biotester.segments.training_set import read_training_set
 
 Tags = Sequence[str]
+_SENTENCE_LENGTH = Slice("unit-length", lambda sentence: length_range(len(sentence.words)))
 
 
 @dataclass(frozen=True)
@@ -54,6 +58,7 @@ class SegmentRules(PairRules[Sequence[object], Tags, Tags], BlockRules[Sequence[
     match: bool = match_option()
     #: The subclass of BIOTester that induced or matched the segments in its own way, if any.
     overridden_by: str | None = None
+    train: TrainingSet | None = train_option(read_training_set)
 
     kind = "segments"
     unit = "sentence"
@@ -66,6 +71,10 @@ class SegmentRules(PairRules[Sequence[object], Tags, Tags], BlockRules[Sequence[
             raise InputError(f"-r makes every token a segment, so it cannot go with --scheme {self.scheme}.")
         if self.suffix and (self.raw or self.scheme in ("io", "lbj")):
             raise InputError("--suffix cannot go with -r, --scheme io or --scheme lbj.")
+        check_train(self.slice, self.train)
+
+    def known_slices(self) -> list[Slice]:
+        return [*mention_slices(self.train), _SENTENCE_LENGTH]
 
     def type_filter(self) -> TypeFilter:
         """What `rename`, `only` and `ignore` make of a type."""
@@ -90,13 +99,14 @@ class SegmentRules(PairRules[Sequence[object], Tags, Tags], BlockRules[Sequence[
             if types:
                 sides = [counting.filtered(collector, segments, tagset, types) for segments in sides]
             pairing = matching.exact_pairing(sides[0], sides[1], len(block.gold))
-        counting.count_segments(block, pairing, collector, match=self.match)
+        counting.count_segments(block, pairing, collector, match=self.match, nulls=self.nulls)
 
     def conclude(self, result: Result) -> None:
         if not result.tallies["tokens"]:
             raise InputError("gold and predicted hold no tags. There is nothing to score.")
         if not self.overridden_by:
             result.remarks += self.type_filter().unused_notices(result.tallies)
+        result.remarks += self.train.notices if self.train else []
 
     def scores(self, counts: Counts) -> Scores:
         scores, shared = super().scores(counts), Counter(counts.get(UNLABELLED, {}))
@@ -131,7 +141,11 @@ class DiscreteRules(PairRules[object, str, str], BlockRules[object, str, str, Ta
     def pack(self, answers: Iterable[tuple[object, str, str]]) -> TagBlock[Labels]:
         rows = [([example], [predicted], [gold]) for example, predicted, gold in answers]
         words, predicted, gold = map(list, zip(*rows, strict=True))
-        return next(blocks_of_lists(Labels(), gold, predicted, words, lambda i: f"example {i + 1}", whole=True))
+        place, examples = (lambda index: f"example {index + 1}"), [example for [example] in words]
+        return next(blocks_of_lists(Labels(), gold, predicted, words, place, whole=True, records=examples))
+
+    def known_slices(self) -> list[Slice]:
+        return [_SENTENCE_LENGTH]
 
     def count_block(self, block: TagBlock[Labels], collector: Collector) -> None:
         counting.count_labels(block, collector)

@@ -6,7 +6,7 @@ from itertools import islice
 from biotester.core.counts import Json
 from biotester.core.errors import InputError, plural, show
 from biotester.core.paths import Encoding, StrPath
-from biotester.files.text import display_name, read_lines
+from biotester.files.text import display_name, plain_suffix, read_lines
 from biotester.segments.block import TagBlock, blocks_of_lists
 from biotester.segments.ids import blocks_of_ids
 from biotester.segments.label_names import IGNORED
@@ -18,6 +18,10 @@ NEVER_SHORTENED = "Both files need the same tokens and sentence breaks; gold is 
 _SENTENCES_AT_ONCE = 2000
 #: Some lines of a file, each with its number.
 Part = list[tuple[int, Json]]
+
+
+def is_json_lines(path: StrPath) -> bool:
+    return plain_suffix(path) in (".jsonl", ".ndjson", ".json")
 
 
 def differing_words(count: int, first: str) -> list[str]:
@@ -67,11 +71,12 @@ def json_blocks(
         gold = [_tags(record, keys[0], names[0], line) for line, record in parts[0]]
         predicted = [_tags(record, keys[1], names[-1], line) for line, record in parts[-1]]
         words = [_words(record, len(tags)) for (_, record), tags in zip(parts[0], gold, strict=True)]
+        records, place = [record for _, record in parts[0]], _place_in(names, parts[0])
         if label_names is None:
-            yield from blocks_of_lists(tagset, gold, predicted, words, _place_in(names, parts[0]))
+            yield from blocks_of_lists(tagset, gold, predicted, words, place, records=records)
         else:
             scored = [_scored_words(record, tags) for (_, record), tags in zip(parts[0], gold, strict=True)]
-            yield from blocks_of_ids(tagset, gold, predicted, label_names, scored, _place_in(names, parts[0]))
+            yield from blocks_of_ids(tagset, gold, predicted, label_names, scored, place, records=records)
         for (line, ours), (_, theirs), tags in zip(parts[0], parts[-1], gold, strict=True) if len(parts) > 1 else ():
             left, right = _words(ours, len(tags)), _words(theirs, len(tags))
             if isinstance(left, list) and isinstance(right, list) and left != right:

@@ -2,24 +2,29 @@
 
 import os
 from collections.abc import Iterator
+from functools import partial
 from typing import Literal, cast
 
 from biotester.core import progress
 from biotester.core.collector import Keep
 from biotester.core.errors import InputError, show
+from biotester.core.naming import names_its_files
 from biotester.core.options import Given
 from biotester.core.paths import Encoding, StrPath
 from biotester.core.scorer import Scorer
 from biotester.core.test_discrete import TestDiscrete
-from biotester.files.text import display_name, plain_suffix
+from biotester.files.text import display_name
+from biotester.mentions.slices import with_training_set
 from biotester.segments.block import TagBlock
 from biotester.segments.column_files import column_blocks
 from biotester.segments.label_names import LabelNames, read_label_names
 from biotester.segments.rules import SegmentRules
-from biotester.segments.sentence_files import json_blocks, line_blocks
+from biotester.segments.sentence_files import is_json_lines, json_blocks, line_blocks
 from biotester.segments.tags import TagSet
+from biotester.segments.training_set import read_training_set
 
 
+@names_its_files
 def score_conll(
     path: StrPath,
     predicted: StrPath | None = None,
@@ -61,9 +66,13 @@ def score_conll(
         >>> score_conll("fixtures/segments/news-tagged.conll", scheme="iob2").get_labeled("PER")
         4
     """
-    rules = SegmentRules.from_options(**options)
-    scorer, tagset, notices = Scorer(rules, keep=keep), rules.tagset(), list[str]()
     chosen = {"gold": gold_column, "predicted": predicted_column, "word": word_column, "sentence": sentence_column}
+    names = None if label_names is None else read_label_names(label_names, encoding)
+    like_gold = partial(
+        read_training_set, chosen=chosen, delimiter=delimiter, key=gold_key or "gold", label_names=names
+    )
+    rules = SegmentRules.from_options(**with_training_set(SegmentRules, options, like_gold, encoding))
+    scorer, tagset, notices = Scorer(rules, keep=keep), rules.tagset(), list[str]()
     reading = {"delimiter": delimiter, "layout": layout, "gold_key": gold_key, "predicted_key": predicted_key}
     inputs = {
         **reading,
@@ -76,7 +85,7 @@ def score_conll(
         raise InputError("only one of the two files can be standard input.")
     if layout not in (None, "columns", "lines"):
         raise InputError(f"--layout is {show(layout)}, but must be columns or lines.")
-    as_json = [plain_suffix(name) in (".jsonl", ".ndjson", ".json") for name in paths]
+    as_json = list(map(is_json_lines, paths))
     is_json = any(as_json) or bool(gold_key or predicted_key)
     if (is_json or layout == "lines") and any(column is not None for column in chosen.values()):
         raise InputError("a sentence on each line has no columns to choose. For JSON Lines, use --gold-key.")
@@ -87,7 +96,6 @@ def score_conll(
         if len(set(as_json)) > 1:
             raise InputError(f"{path} and {predicted} must both be JSON Lines or both be column files.")
         keys = gold_key or "gold", predicted_key or "predicted"
-        names = None if label_names is None else read_label_names(label_names, encoding)
         blocks = json_blocks(tagset, paths, keys, names, encoding, notices)
     elif layout == "lines":
         blocks = line_blocks(tagset, paths, delimiter, encoding)

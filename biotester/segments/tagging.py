@@ -62,7 +62,14 @@ class _Pending:
             forms = (word_of(token) for token in self.tokens)
             return [word for length in self.lengths for word in (*(next(forms) for _ in range(length)), "")]
 
-        return TagBlock(labels, ids(1), ids(0), words, lambda row: self.place(row - locate(row_ends, row)[0]))
+        def firsts() -> list[Example]:
+            starts = (np.cumsum(lengths) - lengths).tolist()
+            return [self.tokens[start] if length else None for start, length in zip(starts, self.lengths, strict=True)]
+
+        def row_place(row: int) -> str:
+            return self.place(row - locate(row_ends, row)[0])
+
+        return TagBlock(labels, ids(1), ids(0), words, row_place, records=firsts)
 
 
 def tagged_blocks(

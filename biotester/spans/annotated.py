@@ -58,6 +58,8 @@ class Annotated:
     relation_fault: str = ""
     #: Keys of `notes.NOTES`.
     notes: Sequence[str] = ()
+    #: Its further keys of JSON, or a parser's example: what `--slice field:KEY` looks in.
+    fields: object = None
 
     @property
     def place(self) -> str:

@@ -43,6 +43,7 @@ class SpanDocument:
         spans: Its gold, with offsets that count characters.
         relations: Each has a `type`, a `head` and a `tail`. An end is an index of `spans`, or `{"concept": id}`.
         tokens: Its words, if its file has them.
+        fields: The further keys of its JSON, for slices.
 
     Examples:
         >>> document = SpanDocument("d1", "Ada left.", [Span(0, 3, "PER")])
@@ -55,3 +56,4 @@ class SpanDocument:
     spans: Sequence[Span] = ()
     relations: Sequence[dict[str, Json]] = ()
     tokens: Sequence[str] | None = None
+    fields: Json = None

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
-from biotester.core.misses import Miss, Position
+from biotester.core.misses import Miss, Passage, Position
 from biotester.mentions import matching
 from biotester.spans.annotated import concept_ids
 from biotester.spans.comparing import End, Item, Outcome, wrong_ones
@@ -38,6 +38,8 @@ def misses(outcome: Outcome, sides: Sequence[Settled], level: str, unit: int, an
             gold_span=places[0] or None,
             predicted_span=places[1] or None,
             predicted_label=labels[1],
+            item=repr(items[0]) if items[0] else "",
+            whole=Passage(text, *(extent or (0, 0))),
         )
 
 

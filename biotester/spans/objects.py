@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import fields
+from dataclasses import fields, replace
 
 from biotester.core.counts import Json
 from biotester.core.errors import InputError, show
@@ -16,11 +16,13 @@ from biotester.spans.settling import Settled
 
 def from_example(example: Example, number: int) -> Annotated:
     """Its id and text; the labeler gives its spans."""
+    own = field(example, "fields") if isinstance(example, SpanDocument) else example
     if isinstance(example, str):
         example = {"text": example}
     elif not isinstance(example, Mapping):
         example = {name: field(example, name) for name in ("id", "text", "tokens")}
     document = records.described(example)
+    document.fields = None if isinstance(own, str) else own
     document.where = f"document {show(document.id)}" if document.id else f"document {number + 1}"
     return document
 
@@ -39,7 +41,8 @@ def _from_object(value: Example, side: str, key: str | None) -> Annotated:
         if docbin.is_doc(value):
             return docbin.document_of(value, side, key)
         if isinstance(value, SpanDocument):
-            value = {each.name: getattr(value, each.name) for each in fields(value)}
+            record = {each.name: getattr(value, each.name) for each in fields(value) if each.name != "fields"}
+            return replace(records.from_record(record, side, key), fields=value.fields)
     document = records.from_record(value, side, key)
     if side == "gold" and "no JSON" in document.notes:
         raise InputError(f"found {show(value)} where a document's spans are wanted.")
@@ -89,7 +92,7 @@ def as_document(side: Settled, *, as_strings: bool | None) -> SpanDocument:
             quote = document.quotes[index] if side.text is None and document.quotes else None
             spans.append(Span(mention[0], mention[1], mention[2], mention[3:], ids, quote))
     relations = [{"type": kind, "head": _end(head), "tail": _end(tail)} for kind, head, tail in document.relations]
-    return SpanDocument(document.id, side.text, spans, relations, document.tokens)
+    return SpanDocument(document.id, side.text, spans, relations, document.tokens, document.fields)
 
 
 def _end(end: int | str) -> Json:

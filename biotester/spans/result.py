@@ -5,6 +5,7 @@ from collections import Counter
 from biotester.core.counts import Scores
 from biotester.core.result import Result
 from biotester.core.table import Rows, text_table
+from biotester.core.test_discrete import confusion
 from biotester.mentions.matching import ERROR_KINDS
 from biotester.mentions.semeval import table_of, with_rows_of
 from biotester.mentions.types import unlike_types
@@ -20,6 +21,9 @@ class SpanResult(Result):
         if self.errors is not None:
             kinds = Counter(miss.kind for miss in self.errors)
             extras["error_kinds"] = {kind: kinds[kind] for kind in (*ERROR_KINDS, NOT_IN_TEXT)}
+            if not self.settings.get("untyped"):
+                correct = {label: row.get("correct", 0) for label, row in self.counts.items() if label}
+                extras["confusion"] = confusion(self.errors, correct)
         return extras
 
     def rows(self) -> Rows:

@@ -14,17 +14,21 @@ from biotester.core.examples import Example
 from biotester.core.options import option
 from biotester.core.result import Result
 from biotester.core.rules import BlockRules
+from biotester.core.slices import Slice
 from biotester.mentions.matching import type_of
 from biotester.mentions.semeval import match_option, match_scores
+from biotester.mentions.slices import TrainingSet, check_train, mention_slices, train_option
 from biotester.mentions.types import TYPE_TALLY, TypeFilter, ignore_option, only_option, rename_option
 from biotester.spans import comparing, objects
 from biotester.spans.annotated import Annotated
 from biotester.spans.comparing import Outcome
+from biotester.spans.document import SpanDocument
 from biotester.spans.misses import misses
 from biotester.spans.notes import Notes
 from biotester.spans.offsets import refuse_causes
 from biotester.spans.result import SpanResult
 from biotester.spans.settling import Settled, settle_alone, settle_pair
+from biotester.spans.slices import items_of, read_training_set
 
 _COUNTS = "gold", "predicted", "correct"
 _OF_PAIR = "correct of "
@@ -74,6 +78,7 @@ class SpanRules(BlockRules[Annotated, Annotated, Annotated, SpanBlock]):
     match: bool = match_option()
     #: Whether the sides are annotators, of whom none is the gold.
     agreement: bool = False
+    train: TrainingSet | None = train_option(read_training_set)
 
     kind = "spans"
     unit = "document"
@@ -85,6 +90,11 @@ class SpanRules(BlockRules[Annotated, Annotated, Annotated, SpanBlock]):
             raise InputError("--match has its own rules for mentions, so it cannot go with --level or --boundaries.")
         if self.level == "concept" and self.boundaries != "exact":
             raise InputError("a concept has no boundaries, so --level concept cannot go with --boundaries.")
+        check_train(self.slice, self.train)
+
+    def known_slices(self) -> list[Slice]:
+        of_mentions = mention_slices(self.train, nesting=True) if self.level == "mention" else []
+        return [*of_mentions, *super().known_slices()]
 
     def check_example(self, example: Example, number: int) -> Annotated:
         return objects.from_example(example, number)
@@ -100,6 +110,7 @@ class SpanRules(BlockRules[Annotated, Annotated, Annotated, SpanBlock]):
         for example, predicted, gold in answers:
             own = gold if gold.text is not None or gold.tokens is not None else example
             gold = replace(gold, id=example.id, text=own.text, tokens=own.tokens, source="", where=example.place)
+            gold.fields = example.fields or gold.fields
             block.append([Pair(gold, replace(predicted, source="the prediction", where=example.place))])
         return block
 
@@ -118,11 +129,15 @@ class SpanRules(BlockRules[Annotated, Annotated, Annotated, SpanBlock]):
         collector.misses(
             miss for unit, names, sides, outcome in compared for miss in misses(outcome, sides, self.level, unit, names)
         )
+        if self.level == "mention":
+            collector.items(item for each in compared for item in items_of(each.outcome, each.sides, each.unit))
         collector.predictions(lambda: [_saved(each.sides) for each in compared])
         collector.close(
             len(block),
             gold=lambda: [[self._identity(pair.gold) for pair in pairs] for pairs in block],
             ids=lambda: _ids_of(block),
+            texts=lambda: [_text_of(pairs[0].gold) for pairs in block],
+            examples=lambda: _gold_documents(compared),
         )
 
     def _type_filter(self) -> TypeFilter:
@@ -193,6 +208,7 @@ class SpanRules(BlockRules[Annotated, Annotated, Annotated, SpanBlock]):
     def conclude(self, result: Result) -> None:
         refuse_causes(Notes.of(result))
         result.remarks += self._type_filter().unused_notices(result.tallies)
+        result.remarks += self.train.notices if self.train else []
 
     def scores(self, counts: Counts) -> Scores:
         scores, shared = super().scores(counts), Counter(counts.get(UNLABELLED, {}))
@@ -224,6 +240,15 @@ def _refuse_strings(sides: Sequence[Settled]) -> None:
 def _has_spaced_span(side: Settled) -> bool:
     text = side.text or ""
     return any(m[0] >= 0 and (text[m[0] : m[0] + 1].isspace() or text[m[1] - 1 : m[1]].isspace()) for m in side.spans)
+
+
+def _text_of(gold: Annotated) -> str | None:
+    return " ".join(gold.tokens) if gold.text is None and gold.tokens is not None else gold.text
+
+
+def _gold_documents(compared: list[_Compared]) -> list[SpanDocument]:
+    firsts = {each.unit: each.sides[0] for each in reversed(compared)}
+    return [objects.as_document(firsts[unit], as_strings=None) for unit in sorted(firsts)]
 
 
 def _ids_of(block: SpanBlock) -> list[str]:

@@ -3,16 +3,19 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import combinations
 from pathlib import Path
 
 from biotester.core import progress
 from biotester.core.collector import Keep
 from biotester.core.errors import InputError, plural
+from biotester.core.naming import names_its_files
 from biotester.core.options import Given
 from biotester.core.paths import Encoding, StrPath
 from biotester.core.result import Result
 from biotester.core.scorer import Scorer
+from biotester.mentions.slices import with_training_set
 from biotester.spans import objects
 from biotester.spans.annotated import Annotated
 from biotester.spans.formats import brat
@@ -21,11 +24,13 @@ from biotester.spans.offsets import checked_unit
 from biotester.spans.pairing import each_once, paired
 from biotester.spans.reading import format_of, read_documents
 from biotester.spans.rules import Pair, SpanBlock, SpanRules
+from biotester.spans.slices import read_training_set
 
 #: Few enough documents for their spans to stay in the processor's cache.
 _BLOCK_DOCUMENTS = 48
 
 
+@names_its_files
 def score_spans(
     gold: StrPath | Iterable[object],
     predicted: StrPath | Iterable[object],
@@ -77,7 +82,7 @@ def score_spans(
         >>> score_spans(gold, [{"LOC": ["Orsk"]}], texts=["Bank of Orsk"]).to_dict()["overall"]["recall"]
         0.5
     """
-    scorer, notices = Scorer(SpanRules.from_options(**options), keep=keep), list[str]()
+    notices: list[str] = []
     chosen = {
         "gold": (gold, gold_format, gold_offsets, gold_key, gold_column),
         "predicted": (predicted, predicted_format, predicted_offsets, predicted_key, predicted_column),
@@ -97,6 +102,8 @@ def score_spans(
             sides.append(read_documents(sources[-1]))
         else:
             sides.append(objects.documents_in(given, side, key, unit))
+    like_gold = partial(read_training_set, like=next((source for source in sources if source.side == "gold"), None))
+    scorer = Scorer(SpanRules.from_options(**with_training_set(SpanRules, options, like_gold, encoding)), keep=keep)
     scorer.inputs = {name: value for name, value in inputs.items() if value}
     if [os.fspath(source.path) for source in sources] == ["-", "-"]:
         raise InputError("only one of the two files can be standard input.")
@@ -170,7 +177,10 @@ def span_agreement(
     paths = [annotators] if isinstance(annotators, str | os.PathLike) else list(annotators)
     if len({os.path.realpath(path) for path in paths}) < max(2, len(paths)):
         raise InputError("agreement needs the work of two or more annotators, each named once.")
-    scorer, notices = Scorer(replace(SpanRules.from_options(**options), agreement=True), keep=keep), list[str]()
+    scorer, notices = (
+        Scorer(replace(SpanRules.from_options(encoding=encoding, **options), agreement=True), keep=keep),
+        list[str](),
+    )
     sources = [Source(path, "gold", encoding=encoding, notices=notices) for path in paths]
     _name_alike(sources)
     names = [Path(os.path.abspath(path)).name for path in paths]

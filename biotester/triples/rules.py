@@ -15,6 +15,7 @@ from biotester.core.options import Resource
 from biotester.core.paths import Encoding, StrPath
 from biotester.core.result import Result
 from biotester.core.rules import PooledRules
+from biotester.core.slices import Slice
 from biotester.triples.plugins import Query
 from biotester.triples.reading import TripleFile
 from biotester.triples.table import NO_PREDICATE, Ids, Triples, joined
@@ -61,6 +62,9 @@ class TripleRules(PooledRules[Query, Scored, list[str], TripleBlock]):
             subject, predicate = example[:2]
         _check_ids([subject, predicate or "none"], "the example needs a `subject` and a `predicate`, but has")
         return Query(subject, predicate)
+
+    def known_slices(self) -> list[Slice]:
+        return []
 
     def check_prediction(self, answer: Example) -> Scored:
         try:

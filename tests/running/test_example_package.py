@@ -57,7 +57,7 @@ def test_compare_finds_it_unnamed_and_knows_that_lower_is_better(cli, write):
     assert "A lower wer is better" in cli("compare", "good.run", "poor.run", "--resamples", 99).stdout
     page = cli("wer", gold, "poor", "--format", "html").stdout
     assert "wer (lower is better)" in page
-    assert "substitution (40)" in page
+    assert "substitution, 40 of 40" in page
     cli("wer", gold, gold, "--fold-case", "--save", "folded.run")
     assert "fold_case: None against True" in cli("compare", "good.run", "folded.run", status=2).stderr
 

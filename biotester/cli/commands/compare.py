@@ -2,38 +2,55 @@
 
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from biotester.cli import console
+from biotester.cli import saved_runs as flags
 from biotester.cli.flags import Debug, keywords_in
 from biotester.reports.comparison import compare
-from biotester.reports.formats import FORMATS, check_format, render
-from biotester.reports.runs import load_run
+from biotester.reports.formats import check_format, render
 
 app = console.new_app()
 
 
 @app.command("compare")
 def compare_runs(
-    runs: Annotated[list[str], Argument(help="Files written by `--save`. The first is the baseline.")],
-    metric: Annotated[str | None, Option(metavar="NAME", help="Such as `recall`, `macro.f1` or `PER.f1`.")] = None,
-    resamples: Annotated[int, Option(metavar="N", help="How many resamples each test and interval rests on.")] = 10_000,
-    seed: Annotated[int, Option(metavar="N", help="The seed of the resampling.")] = 0,
-    tester: Annotated[
-        str | None, Option(metavar="NAME", help="Your own tester, unless a package registers it.")
-    ] = None,
-    tester_arg: Annotated[
-        list[str] | None, Option(metavar="KEY=X", help="A keyword for that tester, which the runs hide.")
-    ] = None,
-    format: Annotated[str, Option(metavar="NAME", help=f"One of {', '.join(FORMATS)}.")] = "text",
+    runs: Annotated[
+        list[str], Argument(help="Files written by `--save`, or a folder of seeds for each. The first is the baseline.")
+    ],
+    name: flags.Names = None,
+    metric: flags.MetricName = None,
+    all_pairs: Annotated[bool, Option("--all-pairs", help="Test every pair.")] = False,
+    fail_if_worse: Annotated[
+        bool, Option("--fail-if-worse", help="Exit with 1 if one is significantly worse than the first.")
+    ] = False,
+    test_set: Annotated[str | None, Option(metavar="NAME", help="Which test set, if the folders hold several.")] = None,
+    resamples: flags.Resamples = 10_000,
+    seed: flags.Seed = 0,
+    tester: flags.TesterName = None,
+    tester_arg: flags.TesterArgs = None,
+    format: flags.Format = "text",
     debug: Debug = False,
 ) -> None:
-    """Test each run against the first, by paired approximate randomisation with Holm's correction."""
+    """Test each run or folder of seeds against the first, and show where they differ."""
     with console.running(debug) as write:
         check_format(format.lower())
         with console.showing_progress():
-            results = [load_run(run, tester=tester, options=keywords_in(tester_arg)) for run in runs]
-            comparison = compare(*results, names=runs, metric=metric, resamples=resamples, seed=seed)
+            comparison = compare(
+                *runs,
+                names=name or None,
+                metric=metric,
+                all_pairs=all_pairs,
+                test_set=test_set,
+                resamples=resamples,
+                seed=seed,
+                tester=tester,
+                options=keywords_in(tester_arg),
+            )
         for notice in comparison.notices:
             console.say(f"notice: {notice}")
         write(render(comparison, format.lower()))
+        if worse := comparison.worse() if fail_if_worse else []:
+            for own in worse:
+                console.say(f"failed: {own.run} is worse than {own.baseline} (p = {own.p_value:.4f})")
+            raise Exit(1)

@@ -112,7 +112,8 @@ def described(record: Mapping[str, Json]) -> Annotated:
     for name in TOKENS:
         if name in record and tokens is None:
             tokens = _words(record[name], text)
-    return Annotated(None if key is None else str(key), text, [], tokens=tokens)
+    fields = {name: value for name, value in record.items() if name not in CONVERTED}
+    return Annotated(None if key is None else str(key), text, [], tokens=tokens, fields=fields)
 
 
 def _joined(passages: Json) -> str | None:

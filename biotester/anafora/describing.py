@@ -1,0 +1,63 @@
+"""An annotation in one line, and what tells two annotations in the same place apart."""
+
+from collections import deque
+from collections.abc import Iterator
+
+from biotester.anafora.annotation import Annotation, span_text
+
+#: So many annotations are looked at, however far references lead.
+_MAX_VISITED = 200
+_MAX_DIFFERENCES = 5
+_LONGEST_QUOTE = 40
+
+
+def described(annotation: Annotation, text: str) -> str:
+    """Arguments are named by their offsets and, if there is a text, their words."""
+    filled = [(name, value) for name, value in sorted(annotation.properties.items()) if value is not None]
+    return " ".join([repr(annotation)[1:-1], *(f"{name}={_value(value, text)}" for name, value in filled)])
+
+
+def contrasted(gold: Annotation, predicted: Annotation, text: str) -> tuple[str, str]:
+    """Each, followed by the properties of its arguments in which the other differs."""
+    deep = [(path, *values) for path, *values in _differences(gold, predicted) if "." in path][:_MAX_DIFFERENCES]
+    ours, theirs = (
+        " ".join([described(annotation, text), *(f"{row[0]}={_value(row[side], text)}" for row in deep)])
+        for side, annotation in enumerate((gold, predicted), 1)
+    )
+    return ours, theirs
+
+
+def _differences(gold: Annotation, predicted: Annotation) -> Iterator[tuple[str, object, object]]:
+    waiting = deque([("", gold, predicted)])
+    for _ in range(_MAX_VISITED):
+        if not waiting:
+            return
+        above, ours, theirs = waiting.popleft()
+        for name in sorted({*ours.properties, *theirs.properties}):
+            first, second = ours.properties.get(name), theirs.properties.get(name)
+            if isinstance(first, Annotation) and isinstance(second, Annotation) and repr(first) == repr(second):
+                waiting.append((f"{above}{name}.", first, second))
+            elif first != second:
+                yield above + name, first, second
+
+
+def _value(value: object, text: str) -> str:
+    if not isinstance(value, Annotation):
+        return "(none)" if value is None else str(value)
+    entity = _first_entity(value)
+    if entity is None or not entity.spans:
+        return repr(value)
+    words = " ".join(word for start, end in entity.spans for word in text[start:end].split())
+    quote = f' "{words[:_LONGEST_QUOTE]}{"..." if len(words) > _LONGEST_QUOTE else ""}"' if words else ""
+    return f"<{value.type} {span_text(entity.spans)}{quote}>"
+
+
+def _first_entity(annotation: Annotation) -> Annotation | None:
+    """A relation stands where the first entity that it leads to does."""
+    waiting = deque([annotation])
+    for _ in range(_MAX_VISITED):
+        if not waiting or waiting[0].spans:
+            break
+        properties = waiting.popleft().properties
+        waiting += [properties[name] for name in sorted(properties) if isinstance(properties[name], Annotation)]
+    return waiting[0] if waiting else None

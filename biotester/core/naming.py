@@ -1,0 +1,36 @@
+"""Telling a result which files it was scored from."""
+
+import functools
+import inspect
+import os
+from collections.abc import Callable
+from typing import ParamSpec, TypeVar
+
+from biotester.core.result import Result
+
+P = ParamSpec("P")
+R = TypeVar("R", bound=Result)
+
+
+def names_its_files(score: Callable[P, R]) -> Callable[P, R]:
+    """For a function whose last two positional parameters are the gold and the predictions."""
+    signature = inspect.signature(score)
+    sides = [name for name, own in signature.parameters.items() if own.kind <= own.POSITIONAL_OR_KEYWORD][-2:]
+
+    @functools.wraps(score)
+    def named(*args: P.args, **keywords: P.kwargs) -> R:
+        result = score(*args, **keywords)
+        given = signature.bind(*args, **keywords).arguments
+        names = [_name(given.get(side)) for side in sides]
+        if isinstance(result, Result) and any(names):
+            result.test_set, result.system = names[0], names[-1] or (names[0] if given.get(sides[-1]) is None else "")
+        return result
+
+    return named
+
+
+def _name(given: object) -> str:
+    if isinstance(given, list | tuple) and all(isinstance(path, os.PathLike) for path in given):
+        return ", ".join(map(_name, given))
+    name = os.fspath(given) if isinstance(given, str | os.PathLike) else ""
+    return "standard input" if name == "-" else name

@@ -1,0 +1,50 @@
+"""Where two systems differ: the gold items that one has right and the other not, and each slice's scores."""
+
+import math
+from collections.abc import Hashable, Sequence
+from statistics import fmean
+
+from biotester.core.counts import Scores
+from biotester.core.misses import Miss
+from biotester.core.result import Result
+from biotester.reports.resampling import units_of
+from biotester.reports.scores import Path, value_at
+from biotester.reports.significance import pairing_of
+from biotester.reports.systems import Run
+
+
+def fixed_and_broken(baseline: Run, other: Run) -> tuple[list[Miss], list[Miss]] | None:
+    """The baseline's errors on gold items that the other has right, and the reverse. None if they are not known."""
+    # Errors in format 1 have no units.
+    if any(run.result.errors is None or units_of(run.result).digests is None for run in (baseline, other)):
+        return None
+    ours = _by_item(baseline.result.errors or [], range(units_of(baseline.result).size))
+    theirs = _by_item(other.result.errors or [], pairing_of(baseline, other).tolist())
+    fixed, broken = (
+        [miss for item, misses in own.items() for miss in misses[len(rival.get(item, ())) :]]
+        for own, rival in ((ours, theirs), (theirs, ours))
+    )
+    return fixed, broken
+
+
+def _by_item(errors: Sequence[Miss], units: Sequence[int]) -> dict[Hashable, list[Miss]]:
+    found: dict[Hashable, list[Miss]] = {}
+    for miss in errors:
+        if miss.item or (miss.gold and miss.kind != "spurious"):
+            found.setdefault((units[miss.unit], miss.label, miss.item or miss.gold_span or miss.gold), []).append(miss)
+    return found
+
+
+def by_slice(baseline: Sequence[Result], other: Sequence[Result], path: Path) -> Scores:
+    """For the slices that every run has, the mean over each side's seeds of an overall score."""
+    sides = [[result._slice_scores().get("slices", {}) for result in side] for side in (baseline, other)]
+    every = [*sides[0], *sides[1]]
+    trainings = {result.settings.get("train") for result in (*baseline, *other)}
+    names = [name for name in every[0] if all(name in own for own in every) and (name != "seen" or len(trainings) == 1)]
+    found: Scores = {}
+    for name in names if path[0] == "overall" else ():
+        for value in dict.fromkeys(value for own in every for value in own[name]):
+            first, second = (fmean(value_at(own, (name, value, *path[1:])) for own in side) for side in sides)
+            if not math.isnan(second - first):
+                found.setdefault(name, {})[value] = {"baseline": first, "score": second, "difference": second - first}
+    return found

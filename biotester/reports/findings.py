@@ -1,0 +1,61 @@
+"""The few facts that a page leads with."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+
+from biotester.core.counts import Scores
+from biotester.core.errors import plural
+from biotester.core.result import Result
+from biotester.core.table import cell
+
+#: A weak label matters only if it is among so many of the largest.
+_LARGEST = 25
+_NAMED = 3
+#: A row with fewer items is named only if no other is there.
+_FEW = 10
+
+
+def size_of(result: Result, row: Scores) -> float:
+    """A row's first count, such as its gold items."""
+    counts = (
+        v for name, v in row.items() if isinstance(v, int | float) and result.metric_named(name, v).kind == "count"
+    )
+    return next(counts, 0)
+
+
+def findings_of(result: Result, scores: Scores) -> list[tuple[str, str]]:
+    """Each is a title and a phrase."""
+    slices = {f"{name} {value}": row for name, own in scores.get("slices", {}).items() for value, row in own.items()}
+    groups = {"Weakest labels": scores["labels"], "Weakest slices": slices}
+    weakest = [
+        (title, phrase) for title, rows in groups.items() if (phrase := _weakest(result, rows, scores["overall"]))
+    ]
+    return [*weakest, *_commonest(result)]
+
+
+def _weakest(result: Result, rows: Mapping[str, Scores], overall: Scores) -> str:
+    main = result.main_metric or ""
+    lower_is_better = result.metric_named(main).lower_is_better
+    if lower_is_better is None or overall.get(main) is None or len(rows) < 2:
+        return ""
+    sign, sizes = -1 if lower_is_better else 1, {name: size_of(result, row) for name, row in rows.items()}
+    largest = sorted((name for name in rows if rows[name].get(main) is not None), key=lambda name: -sizes[name])[
+        :_LARGEST
+    ]
+    below = [name for name in largest if sign * rows[name][main] < sign * overall[main]]
+    chosen = sorted([name for name in below if sizes[name] >= _FEW] or below, key=lambda name: sign * rows[name][main])
+    return "; ".join(
+        f"{name} ({main} {cell(rows[name][main])}{f' on {sizes[name]:,.0f}' if sizes[name] else ''})"
+        for name in chosen[:_NAMED]
+    )
+
+
+def _commonest(result: Result) -> Iterator[tuple[str, str]]:
+    errors = result.errors or []
+    confused = Counter(
+        (m.label, m.predicted_label) for m in errors if m.gold and m.predicted_label not in ("", m.label)
+    )
+    for (gold, predicted), count in confused.most_common(1):
+        yield "Commonest confusion", f"{gold} taken for {predicted}, {plural(count, 'time')}"
+    for kind, count in Counter(miss.kind for miss in errors).most_common(1):
+        yield "Commonest error", f"{kind}, {count:,} of {len(errors):,}"

@@ -1,0 +1,191 @@
+"""A paper's table: a row for each system, and a column for each test set."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from biotester.core.counts import Scores
+from biotester.core.errors import InputError
+from biotester.core.table import Rows, html_table, text_table
+from biotester.reports import tables
+from biotester.reports.resampling import units_of
+from biotester.reports.runs import load_run
+from biotester.reports.significance import LEVEL, Trial, holm
+from biotester.reports.systems import Given, TestSet, notices_of, sets_of, systems_of
+
+MARK = "†"
+
+
+@dataclass
+class ResultsTable:
+    """What [`table`][biotester.table] returns. [`render`][biotester.render] writes it in any format.
+
+    Attributes:
+        systems: Their names.
+        test_sets: For each its `name`, `metric`, `lower_is_better`, `in_percent`, `units`, `signature` and `cells`. A
+            cell is None, or has a system's mean `score`, its `sd` and `scores` over seeds, whether it is the `best`,
+            its `p_value` against the best, and whether it is `not_worse`.
+        notices: What a reader should know.
+        digits: How many decimals are shown.
+
+    Examples:
+        >>> run = score_tags([["B-A", "B-A"]], [["B-A", "B-B"]], keep="units")
+        >>> table(run).test_sets[0]["cells"][0]["score"]
+        0.5
+    """
+
+    systems: list[str]
+    test_sets: list[Scores]
+    notices: list[str]
+    digits: int = 1
+
+    def to_dict(self) -> Scores:
+        """What `--format json` prints, with fractions that are not rounded."""
+        return {"systems": self.systems, "test_sets": self.test_sets, "notices": self.notices}
+
+    def rows(self) -> Rows:
+        """What `--format csv` prints: unrounded, with rates in percent."""
+        rows: Rows = [["system"], *([name] for name in self.systems)]
+        for column in self.test_sets:
+            scale = 100 if column["in_percent"] else 1
+            rows[0] += [f"{_heading(column)} {name}" for name in ("mean", "sd", "seeds", "best", "not worse")]
+            for row, cell in zip(rows[1:], column["cells"], strict=True):
+                if cell is None:
+                    row += [None] * 5
+                else:
+                    sd = None if cell["sd"] is None else scale * cell["sd"]
+                    row += [scale * cell["score"], sd, len(cell["scores"]), cell["best"], cell["not_worse"]]
+        return rows
+
+    def _heading(self) -> list[str]:
+        return ["system", *map(_heading, self.test_sets)]
+
+    def _shown(self, bold: str, spread: str, mark: str) -> list[list[str]]:
+        """Each system's cells. `bold` and `spread` are patterns for `str.format`."""
+
+        def shown(column: Scores, cell: Scores | None) -> str:
+            if cell is None:
+                return "-"
+            scale, digits = (100, self.digits) if column["in_percent"] else (1, self.digits + 2)
+            text = (bold if cell["best"] else "{}").format(f"{scale * cell['score']:.{digits}f}")
+            text += "" if cell["sd"] is None else spread.format(f"{scale * cell['sd']:.{digits}f}")
+            return text + (mark if cell["not_worse"] else "")
+
+        return [[shown(column, column["cells"][row]) for column in self.test_sets] for row in range(len(self.systems))]
+
+    def _caption(self, best: str = "Bold", mark: str = MARK) -> str:
+        sizes = sorted({len(cell["scores"]) for column in self.test_sets for cell in column["cells"] if cell})
+        seeds = str(sizes[0]) if len(sizes) == 1 else f"{sizes[0]} to {sizes[-1]}"
+        what = "Scores of one run each" if sizes == [1] else f"Mean and standard deviation over {seeds} seeds"
+        what += ", in percent" if all(column["in_percent"] for column in self.test_sets) else ""
+        level = f"p of {LEVEL} or more, with Holm's correction"
+        return f"{what}. {best} is the best, and {mark} is not significantly worse than it ({level})."
+
+    def _text_rows(self) -> Rows:
+        cells = self._shown("*{}", " ± {}", MARK)
+        return self._named([[cell if cell.endswith(MARK) else f"{cell} " for cell in row] for row in cells])
+
+    def to_text(self) -> str:
+        """What the command prints by default."""
+        lines = map(str.rstrip, text_table(self._text_rows()).splitlines())
+        return "\n".join([*lines, self._caption("*"), ""])
+
+    def _named(self, cells: list[list[str]], escaped: Callable[[str], str] = str) -> list[list[str]]:
+        body = ([escaped(name), *row] for name, row in zip(self.systems, cells, strict=True))
+        return [list(map(escaped, self._heading())), *body]
+
+    def _as_markdown(self) -> str:
+        rows = self._named(self._shown("**{}**", " ± {}", MARK), tables.as_markdown)
+        return f"{tables.markdown_lines(rows)}\n{self._caption()}\n"
+
+    def _as_latex(self) -> str:
+        rows = self._named(self._shown(r"\textbf{{{}}}", r" $\pm$ {}", r"\rlap{$^\dagger$}"), tables.as_latex)
+        caption = self._caption(mark=r"$\dagger$")
+        body = tables.tabular(rows, [r"\toprule", r"\midrule", r"\bottomrule"])
+        return f"% Needs \\usepackage{{booktabs}}.\n% {caption}\n{body}"
+
+    def _repr_html_(self) -> str:
+        return html_table(self._text_rows())
+
+
+def _heading(column: Scores) -> str:
+    return f"{column['name']} ({column['metric']}{', lower is better' if column['lower_is_better'] else ''})"
+
+
+def table(
+    *systems: Given,
+    names: Sequence[str] | None = None,
+    metric: str | None = None,
+    digits: int = 1,
+    resamples: int = 1000,
+    seed: int = 0,
+    tester: object = None,
+    options: Mapping[str, object] | None = None,
+) -> ResultsTable:
+    """Each system's mean and standard deviation over its seeds on each test set, and which are not worse than the best.
+
+    Args:
+        *systems: Folders of saved runs, or lists of results that were kept with `"units"`. One run will do too.
+        names: What the rows are called; by default the folders' names.
+        metric: Such as `recall` or `macro.f1`; by default each test set's main one.
+        digits: How many decimals a percentage has.
+        resamples: How many resamples each test rests on.
+        seed: The seed of the resampling.
+        tester: As for [`load_run`][biotester.load_run].
+        options: The same.
+
+    Raises:
+        InputError: If the runs on one test set differ in their rules.
+
+    Examples:
+        >>> gold = [["B-A", "B-A"]]
+        >>> seeds = [score_tags(gold, [["B-A", tag]], keep="units") for tag in ("B-A", "B-B", "O")]
+        >>> render(table(seeds, names=["ours"]), "markdown").splitlines()[2]
+        '| ours | **72.2** ± 25.5 |'
+    """
+    if not systems or not 0 <= digits <= 10:
+        raise InputError("a table needs at least one system, and from 0 to 10 digits.")
+    found = systems_of(systems, names, partial(load_run, tester=tester, options=options), "system")
+    short = [Path(system.name).name.removesuffix(".run") for system in found]
+    rows = short if names is None and all(short) and len(set(short)) == len(short) else [s.name for s in found]
+    sets, columns = sets_of(found), []
+    notices = notices_of(found, sets)
+    for own in sets:
+        trial = Trial([seeds for seeds in own.seeds if seeds], metric, resamples, seed)
+        columns.append(_column(own, trial, rows))
+        notices += trial.notices()
+        if trial.tested.metric.lower_is_better is None:
+            notices.append(f"the rules do not say whether a higher {trial.name} is better, so none is called the best.")
+        if absent := [name for name, seeds in zip(rows, own.seeds, strict=True) if not seeds]:
+            notices.append(f"{', '.join(absent)} has no run on {own.name}, or ran on another copy of its gold or text.")
+    return ResultsTable(rows, columns, list(dict.fromkeys(notices)), digits)
+
+
+def _column(test_set: TestSet, trial: Trial, names: Sequence[str]) -> Scores:
+    present = [name for name, seeds in zip(names, test_set.seeds, strict=True) if seeds]
+    cells = [
+        trial.summary(n, name) | {"best": False, "p_value": None, "not_worse": False} for n, name in enumerate(present)
+    ]
+    if (lower_is_better := trial.tested.metric.lower_is_better) is not None:
+        best = trial.means.index((min if lower_is_better else max)(trial.means))
+        others = [n for n, mean in enumerate(trial.means) if not math.isclose(mean, trial.means[best], rel_tol=1e-12)]
+        # The best is chosen after the fact, so the correction is for every pair.
+        untested = [1.0] * (math.comb(len(cells), 2) - len(others))
+        trial.check_resamples(math.comb(len(cells), 2))
+        corrected = holm([*(trial.test(best, n, with_interval=False)[0] for n in others), *untested])
+        for number, cell in enumerate(cells):
+            cell["best"] = number not in others
+        for number, p_value in zip(others, corrected, strict=False):
+            cells[number] |= {"p_value": p_value, "not_worse": p_value >= LEVEL}
+    first, filled = test_set.runs[0].result, iter(cells)
+    return {
+        "name": test_set.name,
+        "metric": trial.name,
+        "lower_is_better": lower_is_better,
+        "in_percent": trial.tested.metric.kind == "rate",
+        "units": units_of(first).size,
+        "signature": trial.signature,
+        "cells": [next(filled) if seeds else None for seeds in test_set.seeds],
+    }

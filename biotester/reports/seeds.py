@@ -1,0 +1,59 @@
+"""Whether two methods differ, given a few seeds of each on one test set."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from biotester.core.arrays import Array
+
+#: A variance this small is rounding.
+_NONE = 1e-24
+#: Chosen by simulation, for the worst case: three seeds, of which only one method's vary.
+_CAUTION = 4
+
+
+class Seeds(NamedTuple):
+    """A system's scores: one for each seed, and a row of them for each resample of the test set."""
+
+    points: Array
+    samples: Array
+
+    def variances(self) -> tuple[float, float]:
+        """Of the mean: the variance between seeds, and the part of it that resampling the units shows too."""
+        size = len(self.points)
+        own = self.samples - self.samples.mean(axis=1, keepdims=True)
+        return float(self.points.var(ddof=1)) / size, float(own.var(axis=0).sum()) / (size - 1) / size
+
+
+def seed_test(first: Seeds, second: Seeds, units: int) -> tuple[float, list[float] | None]:
+    """The two-sided p-value of the difference of means, and its 95% interval.
+
+    Seeds and units are crossed random effects. The variance is the bootstrap's over units, plus what the seeds vary
+    by beyond that. Student's t, with Satterthwaite's degrees of freedom, allows for how few seeds there are.
+    """
+    from scipy.special import stdtr, stdtrit
+
+    difference = float(second.points.mean() - first.points.mean())
+    is_defined = ~np.isnan(first.samples).any(axis=1) & ~np.isnan(second.samples).any(axis=1)
+    if is_defined.sum() < 2:
+        return 1.0, None
+    sides = [Seeds(side.points, side.samples[is_defined]) for side in (first, second)]
+    variance = of_units = float((sides[1].samples.mean(axis=1) - sides[0].samples.mean(axis=1)).var(ddof=1))
+    cautious, uncertainty = of_units, of_units**2 / max(1, units - 1)
+    several = [side for side in sides if len(side.points) > 1]
+    for side in several:
+        size, (between, shown) = len(side.points), side.variances()
+        # A lone run is taken to vary by seed as much as the other system's do.
+        weight = 1 if len(several) == 2 else 1 + size
+        beyond = weight * max(0.0, between - shown)
+        variance += beyond
+        # Seeds that happen to lie close would get too many degrees of freedom, so there they count as further apart.
+        further = beyond * _CAUTION / (size - 1)
+        cautious += beyond + further
+        uncertainty += (weight * between + further) ** 2 / (size - 1)
+    if variance < _NONE:
+        return (1.0 if difference**2 < _NONE else 0.0), [difference, difference]
+    freedom, error = max(1.0, cautious**2 / uncertainty), math.sqrt(variance)
+    reach = float(stdtrit(freedom, 0.975)) * error
+    return float(2 * stdtr(freedom, -abs(difference) / error)), [difference - reach, difference + reach]

@@ -1,0 +1,133 @@
+"""Testing one score between the systems that ran on a test set."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from biotester.core.arrays import Array
+from biotester.core.counts import Scores
+from biotester.core.errors import InputError, plural
+from biotester.core.result import Result, differing_arguments
+from biotester.reports.bootstrap import few_units
+from biotester.reports.resampling import Matrices, central_95, generator, units_of
+from biotester.reports.scores import Score, all_scores, find_score, value_at
+from biotester.reports.seeds import Seeds, seed_test
+from biotester.reports.systems import Run
+
+LEVEL = 0.05
+#: Between seeds the resamples give only a variance, for which so many are plenty.
+MAX_SEED_RESAMPLES = 2000
+#: Differences this close are equal, and a tie counts against significance.
+_TIE = 1e-12
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    adjusted, highest = list(p_values), 0.0
+    for place, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
+        adjusted[index] = highest = min(1.0, max(highest, (len(p_values) - place) * p_values[index]))
+    return adjusted
+
+
+def pairing_of(baseline: Run, other: Run) -> Array:
+    """For each of the other's units, the number of the same unit in the baseline."""
+    ours, theirs = units_of(baseline.result), units_of(other.result)
+    pairing = ours.pairing(theirs)
+    if pairing is None:
+        old = ours.size == theirs.size and (ours.digests is None or theirs.digests is None)
+        raise InputError(
+            f"{baseline.name} and {other.name} were scored on different gold "
+            f"({plural(ours.size, baseline.result.unit)} and {theirs.size}). "
+            "A paired test needs the same gold, in the same order."
+            + (" A run in format 1 must also have been merged from the same shards, if any." if old else "")
+        )
+    return pairing
+
+
+def _tested(result: Result, metric: str | None) -> tuple[str, Score]:
+    summed = all_scores(result, result.scores(result.counts))
+    if metric is None:
+        overall = [name for name, score in summed.items() if score.path[0] == "overall" and score.metric.is_score]
+        metric = result.main_metric if result.main_metric in summed else (overall or ["f1"])[-1]
+    shown = all_scores(result, result.to_dict()) | summed
+    name = find_score(shown, str(metric))
+    if name.startswith("slices.") and name not in summed:
+        raise InputError(f"{name} is the score of a slice, which is shown but not tested. Choose another --metric.")
+    if name not in summed or not summed[name].metric.from_sums:
+        raise InputError(f"{name} is not made from summed counts, so it cannot be tested. Choose another --metric.")
+    return name, summed[name]
+
+
+class Trial:
+    """Some systems on one test set, each a list of its seeds. Methods take systems by their place in that list."""
+
+    def __init__(self, systems: Sequence[Sequence[Run]], metric: str | None, resamples: int, seed: int) -> None:
+        generator(resamples, seed)
+        self.systems, self._resamples, self._seed = systems, resamples, seed
+        self._runs = [run for seeds in systems for run in seeds]
+        self._pairings = [pairing_of(self._runs[0], run) for run in self._runs]
+        self.name, self.tested = _tested(self._runs[0].result, metric)
+        self.points = [np.array([self._point(run) for run in seeds]) for seeds in systems]
+        self.means = [float(points.mean()) for points in self.points]
+
+    def _point(self, run: Run) -> float:
+        point = value_at(run.result.scores(run.result.counts), self.tested.path)
+        if np.isnan(point):
+            raise InputError(f"{run.name} has no value for {self.name}. Choose another --metric.")
+        return point
+
+    @property
+    def signature(self) -> str:
+        return f"{self._runs[0].result.signature}|metric:{self.name}|resamples:{self._resamples}|seed:{self._seed}"
+
+    def summary(self, system: int, name: str) -> Scores:
+        points = self.points[system]
+        sd = float(points.std(ddof=1)) if len(points) > 1 else None
+        return {"name": name, "score": self.means[system], "sd": sd, "scores": points.tolist()}
+
+    def check_resamples(self, tests: int) -> None:
+        """Randomisation gives no p under one in `resamples`, which the correction multiplies by the tests."""
+        if sum(len(seeds) == 1 for seeds in self.systems) > 1 and tests / (self._resamples + 1) >= LEVEL:
+            raise InputError(f"of {plural(tests, 'pair')} none could be significant. Say --resamples {100 * tests}.")
+
+    def notices(self) -> list[str]:
+        first = self._runs[0].result
+        notices = [notice for run in self._runs[1:] for notice in differing_arguments(first, run.result)]
+        lone = sum(len(seeds) == 1 for seeds in self.systems)
+        if lone > 1:
+            notices.append(
+                "a test on one seed each speaks of these models, not of their methods: another seed may reverse it. "
+                "To test methods, give a folder of runs for each."
+            )
+        if 0 < lone < len(self.systems):
+            notices.append("a system with one run is taken to vary by seed as much as the one that it is tested with.")
+        if any(len(seeds) == 2 for seeds in self.systems):
+            notices.append("two seeds say little of how a method varies. Three or more make the test dependable.")
+        return [*dict.fromkeys(notices), *few_units(units_of(first).size, first.unit)]
+
+    def test(self, first: int, second: int, *, with_interval: bool = True) -> tuple[float, list[float] | None]:
+        """The two-sided p-value, and the 95% interval of the second's score less the first's."""
+        if len(self.systems[first]) > 1 or len(self.systems[second]) > 1:
+            return seed_test(self._seeds[first], self._seeds[second], len(self._pairings[0]))
+        [ours], [theirs] = self.systems[first], self.systems[second]
+        pair = Matrices([ours.result, theirs.result], [None, pairing_of(ours, theirs)])
+
+        def differences(samples: Iterable[Sequence[Array]]) -> Array:
+            path = self.tested.path
+            return np.array([value_at(pair.scores(1, b), path) - value_at(pair.scores(0, a), path) for a, b in samples])
+
+        swapped = abs(differences(pair.swaps(self._resamples, generator(self._resamples, self._seed, 1))))
+        # The observed arrangement is among those counted, so p is never 0.
+        p_value = float(np.mean(~(swapped < swapped[0] - _TIE)))
+        if not with_interval:
+            return p_value, None
+        return p_value, central_95(differences(pair.bootstrap(self._resamples, generator(self._resamples, self._seed))))
+
+    @cached_property
+    def _seeds(self) -> list[Seeds]:
+        matrices = Matrices([run.result for run in self._runs], self._pairings)
+        draws = matrices.bootstrap(min(self._resamples, MAX_SEED_RESAMPLES), generator(self._resamples, self._seed))
+        path = self.tested.path
+        samples = np.array([[value_at(matrices.scores(n, own), path) for n, own in enumerate(sums)] for sums in draws])
+        ends = np.cumsum(list(map(len, self.systems)))[:-1]
+        return list(map(Seeds, self.points, np.split(samples, ends, axis=1)))

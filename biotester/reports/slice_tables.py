@@ -1,0 +1,47 @@
+"""The scores of slices, as rows."""
+
+from biotester.core.counts import Scores
+from biotester.core.metrics import Intervals
+from biotester.core.result import Result
+from biotester.core.table import Rows, text_table
+
+
+def rows_by_slice(result: Result, scores: Scores) -> dict[str, Rows]:
+    """For each slice a table of its values, with those columns of the result's table that it has."""
+    tables, heading = {}, result.rows()[0] if "slices" in scores else []
+    for name, rows in scores.get("slices", {}).items():
+        present = dict.fromkeys(
+            key for row in rows.values() for key, v in row.items() if not isinstance(v, dict | list)
+        )
+        columns = [key for key in heading[1:] if key in present] or list(present)
+        tables[name] = [[name, *columns], *([value, *map(row.get, columns)] for value, row in rows.items())]
+    return tables
+
+
+def intervals_of(intervals: Intervals | None, name: str, rows: Rows) -> list[dict[str, list[float]]]:
+    """For each row under the heading."""
+    found = intervals.overall if intervals else {}
+    dotted = [{key: f"slices.{name}.{row[0]}.{key}" for key in rows[0][1:]} for row in rows[1:]]
+    return [{key: found[full] for key, full in own.items() if full in found} for own in dotted]
+
+
+def as_text(result: Result, intervals: Intervals | None) -> str:
+    """Each table after a blank line, with the interval of the main score."""
+    text, main = "", result.main_metric or ""
+    for name, rows in rows_by_slice(result, result._slice_scores()).items():
+        if intervals and main in rows[0]:
+            bounds = [own.get(main, [None, None]) for own in intervals_of(intervals, name, rows)]
+            rows = [[*row, *more] for row, more in zip(rows, [["95% low", "95% high"], *bounds], strict=True)]
+        text += "\n" + text_table(rows)
+    return text
+
+
+def with_slice_rows(result: Result) -> Rows:
+    """The result's table, with a row for each value of a slice above its last."""
+    rows, slices = result.rows(), result._slice_scores().get("slices", {})
+    more = [
+        [f"slices.{name}.{value}", *map(row.get, rows[0][1:])]
+        for name, own in slices.items()
+        for value, row in own.items()
+    ]
+    return [*rows[:-1], *more, rows[-1]]

@@ -1,0 +1,174 @@
+"""A system is one or more runs. Those on the same test set are its seeds."""
+
+import os
+import re
+import zipfile
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from biotester.core.errors import InputError, plural, show
+from biotester.core.paths import StrPath
+from biotester.core.result import Result, rule_differences
+from biotester.reports.resampling import units_of
+
+#: A result, a saved run, a folder of saved runs, or a list of results and saved runs.
+Given = Result | StrPath | Iterable[Result | StrPath]
+MAX_RUNS = 1000
+
+
+@dataclass
+class Run:
+    result: Result
+    #: What messages call it.
+    name: str
+    #: Its file within its system's folder.
+    file: str = ""
+
+
+@dataclass
+class System:
+    name: str
+    runs: list[Run]
+    notices: list[str] = field(default_factory=list)
+
+
+@dataclass
+class TestSet:
+    __test__ = False  # pytest collects classes by this prefix
+
+    name: str
+    #: The runs of each system, which may have none.
+    seeds: list[list[Run]]
+
+    @property
+    def runs(self) -> list[Run]:
+        return [run for own in self.seeds for run in own]
+
+
+def systems_of(
+    given: Sequence[Given], names: Sequence[str] | None, load: Callable[[StrPath], Result], noun: str
+) -> list[System]:
+    """`noun` with a number names one that is no path."""
+    if names is not None and len(names) != len(given):
+        raise InputError(f"there are {plural(len(names), 'name')} for {plural(len(given), noun)}. Give one for each.")
+    usual = [os.fspath(own) if isinstance(own, str | os.PathLike) else f"{noun} {n}" for n, own in enumerate(given, 1)]
+    return [_system(name, own, load) for name, own in zip(names or usual, given, strict=True)]
+
+
+def _system(name: str, given: Given, load: Callable[[StrPath], Result]) -> System:
+    if isinstance(given, Result):
+        return System(name, [Run(given, name)])
+    if isinstance(given, str | os.PathLike):
+        if os.path.isdir(given):
+            return _folder(name, Path(given), load)
+        return System(name, [Run(load(given), name)])
+    members = list(given) if isinstance(given, Iterable) else []
+    if not members or not all(isinstance(member, Result | str | os.PathLike) for member in members):
+        raise InputError(f"{name} is {show(given)}, but must be a result, a saved run, a folder or a list of them.")
+    runs = [
+        Run(member, f"{name}, run {number}")
+        if isinstance(member, Result)
+        else Run(load(member), os.fspath(member), Path(member).name)
+        for number, member in enumerate(members, 1)
+    ]
+    return System(name, runs)
+
+
+def _folder(name: str, folder: Path, load: Callable[[StrPath], Result]) -> System:
+    # Editors keep copies in hidden folders, which are no further seeds.
+    inside = (path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file())
+    files = {path: _is_run(folder / path) for path in inside if not any(part[0] == "." for part in path.parts)}
+    found, others = ([path for path, is_run in files.items() if is_run is wanted] for wanted in (True, False))
+    if not 0 < len(found) <= MAX_RUNS:
+        raise InputError(f"{folder} holds {len(found)} saved runs, but a system has from 1 to {MAX_RUNS}. See --save.")
+    system = System(name, [Run(load(folder / path), str(folder / path), str(path)) for path in found])
+    if others:
+        system.notices.append(f"passed over {plural(len(others), 'other file')} in {folder}, such as {others[0]}.")
+    return system
+
+
+def _is_run(path: Path) -> bool:
+    """A damaged `.run` is one too, so that it is refused."""
+    if path.suffix.lower() == ".run":
+        return True
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return "run.json" in archive.namelist()
+    except (OSError, zipfile.BadZipFile):
+        return False
+
+
+def check_rules(first: Run, second: Run) -> None:
+    if differences := rule_differences(first.result, second.result, but_extras=True):
+        raise InputError(
+            f"{first.name} and {second.name} were scored under different rules ({'; '.join(differences)}). "
+            "Score them again with the same options."
+        )
+
+
+def sets_of(systems: Sequence[System]) -> list[TestSet]:
+    """The test sets, in the order in which they first occur."""
+    found: list[TestSet] = []
+    runs = [(index, run) for index, system in enumerate(systems) for run in system.runs]
+    # A run without text could go with either of two copies, so those come last.
+    for index, run in sorted(runs, key=lambda each: units_of(each[1].result).text_digest is None):
+        fitting = [own for own in found if _is_on(run, own.runs)]
+        if len(fitting) > 1:
+            raise InputError(
+                f"{run.name} has no digest of its text, and two test sets have its gold. Score it again with its words."
+            )
+        if not fitting:
+            found.append(TestSet("", [[] for _ in systems]))
+        (fitting or found)[-1].seeds[index].append(run)
+    for own in found:
+        for run in own.runs[1:]:
+            check_rules(own.runs[0], run)
+    for own, name in zip(found, _names(found), strict=True):
+        own.name = name
+    return found
+
+
+def _is_on(run: Run, others: Sequence[Run]) -> bool:
+    ours, theirs = units_of(run.result), [units_of(other.result) for other in others]
+    is_alike = run.result.kind == others[0].result.kind and theirs[0].pairing(ours) is not None
+    return is_alike and not any(map(ours.has_other_text, theirs))
+
+
+def _names(sets: Sequence[TestSet]) -> list[str]:
+    """From the words that each set's gold files share, or else its saved runs."""
+    sources: list[Callable[[Run], str]] = [
+        lambda run: Path(run.result.test_set).name,
+        lambda run: run.result.test_set,
+        lambda run: run.file,
+    ]
+    for source in sources:
+        shared = [_shared_words([source(run) for run in own.runs]) for own in sets]
+        everywhere = set(shared[0]).intersection(*shared[1:]) if len(sets) > 1 else set()
+        for left_out in (everywhere, set[str]()):
+            names = ["-".join(word for word in words if word not in left_out) for words in shared]
+            if all(names) and len(set(names)) == len(names):
+                return names
+    return [f"test set {number}" for number in range(1, len(sets) + 1)]
+
+
+def _shared_words(paths: Sequence[str]) -> list[str]:
+    first, *rest = (re.findall(r"[^\W_]+", os.path.splitext(path.removesuffix(".gz"))[0]) for path in paths)
+    return [word for word in first if all(word in other for other in rest)]
+
+
+def notices_of(systems: Sequence[System], sets: Sequence[TestSet]) -> list[str]:
+    """Those of the runs, of which a system's seeds often have the same."""
+    notices = [notice for system in systems for notice in system.notices]
+    notices += [f"{s.name}: {notice}" for s in systems for run in s.runs for notice in run.result.notices]
+    for own in sets:
+        for seeds in own.seeds:
+            if len(seeds) > 1 and len(set(map(_digest, seeds))) < len(seeds):
+                notices.append(f"some runs beside {seeds[0].name} have the same counts. If they are copies, keep one.")
+    return list(dict.fromkeys(notices))
+
+
+def _digest(run: Run) -> int:
+    columns = units_of(run.result).columns()
+    parts = ((key, units.tobytes(), values.astype(float).tobytes()) for key, units, values in columns)
+    return hash((*parts, *(steps.changes.tobytes() for _, steps in units_of(run.result).steps())))

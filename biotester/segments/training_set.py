@@ -1,0 +1,49 @@
+"""The segments of a training set, for the slice `seen`."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from biotester.core.errors import InputError
+from biotester.core.options import Given
+from biotester.core.paths import Encoding, StrPath
+from biotester.files.text import display_name
+from biotester.mentions.slices import TrainingSet
+from biotester.mentions.types import TypeFilter
+from biotester.segments import matching
+from biotester.segments.block import TagBlock
+from biotester.segments.column_files import Chosen, gold_blocks
+from biotester.segments.schemes import decode
+from biotester.segments.sentence_files import is_json_lines, json_blocks
+from biotester.segments.tags import TagSet
+
+
+def read_training_set(
+    paths: Sequence[StrPath],
+    encoding: Encoding,
+    options: Mapping[str, Given],
+    *,
+    chosen: Chosen | None = None,
+    delimiter: str | None = None,
+    key: str = "gold",
+    label_names: Mapping[int, str] | None = None,
+) -> TrainingSet:
+    """The keywords say how the test set's gold is read, for a training set has the same layout."""
+    tagset = TagSet(
+        options.get("scheme", "lenient"), **{n: options[n] for n in ("raw", "suffix", "outside") if n in options}
+    )
+    renamed, notices = TypeFilter.of(options.get("rename", ()), (), ()).renamed, list[str]()
+
+    def blocks(path: StrPath) -> Iterator[TagBlock[TagSet]]:
+        if is_json_lines(path):
+            return json_blocks(tagset, [path], (key, key), label_names, encoding, notices)
+        return gold_blocks(tagset, path, chosen or {}, notices, delimiter, encoding)
+
+    def mentions() -> Iterator[tuple[str, str]]:
+        for path in paths:
+            for block in blocks(path):
+                if not block.has_words:
+                    raise InputError(f"--train {display_name(path)} has tags but no words.")
+                words = block.words()
+                for start, end, number in matching.spans(decode(block.gold, tagset)):
+                    yield " ".join(words[start:end]), renamed.get(tagset.types[number], tagset.types[number])
+
+    return TrainingSet(mentions(), notices)
