@@ -26,7 +26,8 @@ nav:
       - Links: links.md
       - Ontology: ontology.md
       - Your own files: files.md
-      - Errors, intervals and comparisons: findings.md
+      - Errors, intervals and slices: findings.md
+      - Comparing systems: comparing.md
   - Bring your own:
       - Plug-ins: plugins.md
       - Java: java.md

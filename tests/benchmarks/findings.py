@@ -1,6 +1,24 @@
 """python -m tests.benchmarks.findings"""
 
+import random
+
+import biotester
 from tests.benchmarks.harness import BIOTESTER, HERE, WORK, measure, once, row, workload
+
+
+def seeds_of(system, skill):
+    """A folder with five seeds on each of two test sets."""
+    folder = WORK / f"system-{system}"
+    folder.mkdir(exist_ok=True)
+    for test_set in ("news", "trials"):
+        draw = random.Random(test_set)
+        gold = [draw.choices(["O", "B-A", "B-B", "B-C", "B-D"], [30, 1, 1, 1, 1], k=25) for _ in range(5000)]
+        for seed in range(5):
+            draw = random.Random(f"{system} {seed}")
+            predicted = [[tag if draw.random() < skill else "B-A" for tag in tags] for tags in gold]
+            biotester.save_run(biotester.score_tags(gold, predicted, keep="units"), folder / f"{test_set}-{seed}.run")
+    return folder
+
 
 if __name__ == "__main__":
     job = [BIOTESTER, f"{HERE}/busy.py:Busy", "biotester.TokenLabel", "biotester.CoNLLOutputParser"]
@@ -25,3 +43,8 @@ if __name__ == "__main__":
         "`compare` of two such runs, test and interval",
         *measure([BIOTESTER, "compare", f"{first}.run", f"{second}.run"]),
     )
+    tokens = workload("segments.py", "segments-1m.txt", 1_000_000)
+    slices = "--slice", "length", "--slice", "unit-length", "--slice", "seen", "--train", job[-1]
+    row("The page of 1M tokens, with three slices", *measure([BIOTESTER, "conll", tokens, *slices, "--format", "html"]))
+    systems = [seeds_of(system, 0.97 + system / 1000) for system in range(3)]
+    row("`table`, 30 runs of 5,000 sentences", *measure([BIOTESTER, "table", *systems]))

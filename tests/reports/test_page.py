@@ -1,6 +1,7 @@
 import io
 import json
 import re
+import unicodedata
 
 import pytest
 
@@ -200,7 +201,8 @@ def test_print_loses_nothing(show):
         assert show(report, width=PAPER).value(OVERFLOWING) == 0
     for report, words in ((comparison, "no clear difference"), (result, "remark number 5")):
         pages = PdfReader(io.BytesIO(show(report, b.intervals(result, resamples=9)).pdf())).pages
-        assert words.replace(" ", "") in "".join("".join(page.extract_text() for page in pages).split())
+        printed = unicodedata.normalize("NFKC", "".join(page.extract_text() for page in pages))  # ff is one letter
+        assert words.replace(" ", "") in "".join(printed.split())
     drawn = b"".join(page.get_contents().get_data() for page in pages).decode("latin-1")
     fills = {tuple(round(255 * float(x)) for x in rgb) for rgb in re.findall(r"([\d.]+) ([\d.]+) ([\d.]+) rg", drawn)}
     highlight, bar, shading = (255, 224, 138), (134, 180, 217), (213, 94, 0)
