@@ -42,8 +42,10 @@ from .links.tester import score_links as score_links
 from .models.huggingface import HuggingFaceReader as HuggingFaceReader
 from .models.huggingface import HuggingFaceSpans as HuggingFaceSpans
 from .models.huggingface import HuggingFaceTagger as HuggingFaceTagger
+from .models.pykeen import PyKEENModel as PyKEENModel
 from .models.spacy import SpacySpans as SpacySpans
 from .ontology.accretion import information_accretion as information_accretion
+from .ontology.cafa import score_cafa as score_cafa
 from .ontology.rules import OntologyRules as OntologyRules
 from .ontology.tester import OntologyTester as OntologyTester
 from .ontology.tester import score_ontology as score_ontology

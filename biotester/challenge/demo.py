@@ -16,6 +16,7 @@ from biotester.challenge.definitions import define, verified_user
 from biotester.challenge.models import Membership, Team
 from biotester.challenge.submitting import submit
 from biotester.core.paths import write_text
+from biotester.running.pieces import Workers
 
 MEMBER = "member@example.org"
 _BASE = "http://example.org/"
@@ -77,7 +78,7 @@ def build() -> str:
         challenge = define(folder / "demo.toml").challenge
         releases.publish(challenge, moment)
         rounds.enrol(challenge)
-        list(rounds.score_pending(challenge))
+        list(rounds.score_pending(challenge, Workers()))
         for team in teams if month == 0 else teams[:1] if month in (2, 4, 5) else ():
             submit(
                 challenge,

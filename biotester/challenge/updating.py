@@ -12,6 +12,7 @@ from biotester.challenge import releases, rounds, standings
 from biotester.challenge.config import data_folder
 from biotester.challenge.models import Challenge, Evaluation
 from biotester.core.errors import BiotesterError, InputError, plural
+from biotester.running.pieces import Workers
 
 Say = Callable[[str], None]
 
@@ -30,7 +31,15 @@ def start(challenge: Challenge, *, publish: bool) -> None:
 
 
 def update(
-    slugs: Sequence[str], *, force: bool, retry: bool, say: Say, complain: Say, quiet: bool = False, wait: bool = False
+    slugs: Sequence[str],
+    *,
+    force: bool,
+    retry: bool,
+    say: Say,
+    complain: Say,
+    quiet: bool = False,
+    wait: bool = False,
+    workers: Workers | None = None,
 ) -> None:
     challenges = Challenge.objects.filter(slug__in=slugs) if slugs else Challenge.objects.all()
     if unknown := set(slugs) - {challenge.slug for challenge in challenges}:
@@ -43,7 +52,10 @@ def update(
         say("another update is running, so this one did nothing")
         return
     try:
-        done = [_update(challenge, force, retry, say, complain) for challenge in challenges.order_by("pk")]
+        done = [
+            _update(challenge, force, retry, say, complain, workers or Workers())
+            for challenge in challenges.order_by("pk")
+        ]
     finally:
         lock.release()
     if not any(done) and not quiet:
@@ -69,7 +81,7 @@ def _publish(challenge: Challenge, say: Say, complain: Say) -> None:
         say(f"{slug}: it is a baseline that scores nobody, since the query or its source has changed")
 
 
-def _update(challenge: Challenge, force: bool, retry: bool, say: Say, complain: Say) -> bool:
+def _update(challenge: Challenge, force: bool, retry: bool, say: Say, complain: Say, workers: Workers) -> bool:
     slug, is_due = challenge.slug, force or releases.is_due(challenge)
     if is_due:
         _publish(challenge, say, complain)
@@ -77,7 +89,7 @@ def _update(challenge: Challenge, force: bool, retry: bool, say: Say, complain: 
         say(f"{slug}: enrolled {plural(enrolled, 'submission')}")
     if retry:
         rounds.rerun(Evaluation.objects.filter(release__challenge=challenge, state=Evaluation.State.FAILED))
-    evaluations = list(rounds.score_pending(challenge))
+    evaluations = list(rounds.score_pending(challenge, workers))
     for failed in (evaluation for evaluation in evaluations if evaluation.state == Evaluation.State.FAILED):
         complain(f"{failed} failed: {failed.failure} {rounds.retry_advice(failed.release)}")
     results = (evaluation.result for evaluation in evaluations if evaluation.result)

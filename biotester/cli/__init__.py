@@ -119,4 +119,5 @@ def _end(status: str | int | None) -> None:
         atexit._run_exitfuncs()
         sys.stderr.flush()
         os._exit(status if isinstance(status, int) else int(bool(status)))
+    gc.freeze()  # a last collection would only cost time
     sys.exit(status)

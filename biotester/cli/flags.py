@@ -87,6 +87,12 @@ def rule_parameter(option: Option, taken: Collection[str], panel: str | None = N
     return parameter(_RULE + option.name, typing.Optional[kind], info)  # noqa: UP045
 
 
+def with_options(command: Callable[..., None], options: Mapping[str, Option]) -> Callable[..., None]:
+    """Flags for these options take the place of the command's `**` parameter."""
+    own = [each for each in inspect.signature(command).parameters.values() if each.kind is not each.VAR_KEYWORD]
+    return with_parameters(command, [*own, *(rule_parameter(option, flags_of(own)) for option in options.values())])
+
+
 def take_options(arguments: dict[str, object], options: Mapping[str, Option]) -> dict[str, object]:
     """Removes the values of these options' flags, and returns those that were given."""
     given = {}

@@ -44,7 +44,7 @@ class Report:
         list[str] | None, _option("--fail-under", "Exit with 1 below a mark, as in `f1=0.9`.", "NAME=X")
     ] = None
     save_predictions: Annotated[str | None, _option("--save-predictions", "Write the answers.", "FILE")] = None
-    jobs: Annotated[int | None, _option("--jobs", "Share a model's work among this many processes.", "N")] = None
+    jobs: Annotated[int | None, _option("--jobs", "Share the work among this many processes.", "N")] = None
     cluster: Annotated[str | None, _option("--cluster", "Share it among a Dask scheduler's workers.", "ADDRESS")] = None
     debug: Debug = False
 

@@ -51,7 +51,9 @@ def stored_command(
         can_share = sharing.keys() <= accepted.keys()
         result = _called(named, given | (sharing if can_share else {}) | ({"keep": report.keep} if report.keep else {}))
         if not can_share:
-            result.remarks.append("stored files are scored in one process; --jobs and --cluster are for live models.")
+            result.remarks.append(
+                "these files are scored in one process; --jobs and --cluster are for a live model here."
+            )
         return result
 
     command = scoring_command(run, parameters, formats=formats, notice=notice)

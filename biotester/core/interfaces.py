@@ -87,6 +87,9 @@ class Labeler(Classifier):
 class Parser:
     """Reads examples. Override `__iter__` or `next`; in Python, any iterable of examples will do as well.
 
+    If it also has `examples_between(start, stop)`, which gives those examples as a slice would, each worker of a
+    parallel run asks only for its own.
+
     Args:
         source: What to read, usually a file's name. A subclass need not pass it on.
 

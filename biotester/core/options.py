@@ -4,7 +4,7 @@ import dataclasses
 import os
 import types
 import typing
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from numbers import Integral, Real
 from typing import Any, Literal, TypeAlias, TypeVar
@@ -77,7 +77,8 @@ def option(
         metavar: What `--help` calls its value.
         affects: `scores` if runs must agree on it; `extras` if it only adds scores, so that runs compare with or
             without it; `display` if it changes no number, which keeps it out of the signature and saved runs.
-        parse: Turns what was given into the value, in place of the type. It must accept its own results.
+        parse: Turns what was given into the value, in place of the type. It must accept its own results. Beside
+            `read`, it is for data in memory, and returns None for the names of files.
         read: Makes it an option that names files; see [`Resource`][biotester.Resource].
 
     Examples:
@@ -123,6 +124,9 @@ class Option:
         if isinstance(given, Resource):
             return given
         if self.read:
+            given = list(given) if isinstance(given, Iterator) else given
+            if self.parse and (held := self.parse(given)) is not None:
+                return held
             paths = [typing.cast(StrPath, path) for path in _members(given)]
             if not all(isinstance(path, str | os.PathLike) for path in paths):
                 raise InputError(f"{self.flag} is {show(given)}, but must name a file.")

@@ -185,7 +185,7 @@ class Result(Collected):
     @property
     def notices(self) -> list[str]:
         """What a reader of the numbers should know. The command prints these on standard error."""
-        return list(dict.fromkeys(self.remarks))
+        return list(dict.fromkeys(map(str, self.remarks)))
 
     @property
     def signature(self) -> str:

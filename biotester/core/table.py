@@ -1,5 +1,6 @@
 """Scores laid out as rows and columns."""
 
+import re
 from html import escape
 
 from biotester.core.counts import Json, Scores
@@ -20,6 +21,11 @@ def cell(value: Json) -> str:
     if value is None:
         return "-"
     return f"{value:.4f}" if isinstance(value, float) else str(value)
+
+
+def inert(value: object) -> object:
+    """A spreadsheet runs text that starts like a formula, unless an apostrophe comes first."""
+    return f"'{value}" if isinstance(value, str) and re.match(r"\s*[-=+@]|[\t\r]", value) else value
 
 
 def text_table(rows: Rows) -> str:

@@ -8,7 +8,7 @@ import orjson
 from biotester.core.counts import Json
 from biotester.core.errors import InputError
 from biotester.core.paths import Encoding, StrPath
-from biotester.files.text import MAX_UNPACKED_BYTES, decode, display_name, read_blocks
+from biotester.files.text import MAX_UNPACKED_BYTES, decode, display_name, first_line_of, read_blocks
 
 
 def parse_json(data: bytes, path: StrPath, first_line: int = 1) -> Json:
@@ -30,7 +30,7 @@ def parse_json(data: bytes, path: StrPath, first_line: int = 1) -> Json:
 
 def read_json_lines(path: StrPath, encoding: Encoding = None, *, streamed: bool = False) -> Iterator[tuple[int, Json]]:
     """Each value with its line number. Blank lines hold none."""
-    number = 0
+    number = first_line_of(path) - 1
     for block in read_blocks(path, encoding, size=1 << 16, max_bytes=None if streamed else MAX_UNPACKED_BYTES):
         for line in io.BytesIO(block):
             number += 1

@@ -6,17 +6,29 @@ line of the file, so that each evaluation can read them in bulk.
 
 import codecs
 import io
+import os
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import chain
 from operator import itemgetter
 
 from biotester.core.errors import InputError, plural, show
+from biotester.core.notices import Counted
 from biotester.core.paths import Encoding, StrPath
 from biotester.files.dialect import SPACES, Dialect, UnclosedQuoteError, dialect_of
 from biotester.files.headings import has_role, is_index, is_known, plain_name
-from biotester.files.text import BLOCK_BYTES, MAX_UNPACKED_BYTES, decode, display_name, plain_suffix, read_blocks
+from biotester.files.text import (
+    BLOCK_BYTES,
+    MAX_UNPACKED_BYTES,
+    Piece,
+    decode,
+    display_name,
+    first_line_of,
+    plain_suffix,
+    read_blocks,
+)
 
 MAX_COLUMNS = 10_000
 SAMPLE_ROWS = 200
@@ -50,7 +62,10 @@ class Table:
         max_bytes: int | None = MAX_UNPACKED_BYTES,
     ) -> None:
         self.path, self.name = path, display_name(path)
-        self._source = map(_without_marks, read_blocks(path, encoding, lone_cr=lone_cr, size=size, max_bytes=max_bytes))
+        read = partial(read_blocks, encoding=encoding, lone_cr=lone_cr, max_bytes=max_bytes)
+        #: The layout of a piece is that of its file's first lines.
+        self._piece = read(path, size=size) if isinstance(path, Piece) else None
+        self._source = map(_without_marks, read(path, size=size) if self._piece is None else read(os.fspath(path)))
         self._head: list[bytes] = []
         #: The first lines below any heading, blank ones too, with their numbers.
         self.sample = self._sampled(is_content)
@@ -150,14 +165,21 @@ class Table:
 
     @property
     def notices(self) -> list[str]:
-        said = list(self.inferred)
+        said = [f"{self.name}: {'; '.join(self.inferred)}."] if self.inferred else []
         if self._repeated_headings:
-            said.append(f"skipped {plural(self._repeated_headings, 'repeat')} of the heading")
-        return [f"{self.name}: {'; '.join(said)}."] if said else []
+            said.append(Counted(f"{self.name}: skipped ", self._repeated_headings, "repeat", " of the heading."))
+        return said
+
+    @property
+    def start_line(self) -> int:
+        """The number of the first line of `blocks`."""
+        return max(self.first_line, first_line_of(self.path))
 
     def blocks(self) -> Iterator[bytes]:
-        """Runs of whole lines from `first_line` on, to be split by `plain`. They can be read once."""
-        skipped, number = self.first_line - 1, self.first_line
+        """Runs of whole lines from `start_line` on, to be split by `plain`. They can be read once."""
+        skipped, number = self.start_line - first_line_of(self.path), self.start_line
+        if self._piece is not None:
+            self._head, self._source = [], map(_without_marks, self._piece)
         head, self._head = self._head[::-1], []
         for block in chain((head.pop() for _ in range(len(head))), self._source):
             if skipped:
@@ -219,7 +241,7 @@ class Table:
 
     def row_blocks(self) -> Iterator[tuple[Sequence[int], list[Cells]]]:
         """The same, as the numbers and the rows of many lines at a time."""
-        number, delimiter = self.first_line, None if self.plain.delimiter == SPACES else self.plain.delimiter
+        number, delimiter = self.start_line, None if self.plain.delimiter == SPACES else self.plain.delimiter
         for block in self.blocks():
             text = unicodedata.normalize("NFC", decode(block, self.path, number))
             lines = text.split("\n")[:-1]

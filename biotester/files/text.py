@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
+from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from typing import IO, Any
@@ -24,6 +25,25 @@ ARCHIVE_SUFFIXES = (".gz", ".bz2", ".xz", ".zip")
 _WIDE_MARKS = {codecs.BOM_UTF32_LE: "utf-32", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
 
 
+@dataclass(frozen=True)
+class Piece(os.PathLike[str]):
+    """Whole lines of a plain file, between two offsets. Readers take it in place of the file's path."""
+
+    path: StrPath
+    start: int
+    stop: int
+    first_line: int
+
+    def __fspath__(self) -> str:
+        return os.fspath(self.path)
+
+    __str__ = __fspath__
+
+
+def first_line_of(path: StrPath) -> int:
+    return path.first_line if isinstance(path, Piece) else 1
+
+
 def display_name(path: StrPath) -> str:
     return "standard input" if os.fspath(path) == "-" else os.fspath(path)
 
@@ -34,7 +54,7 @@ def plain_suffix(path: StrPath) -> str:
     return Path(name.stem).suffix if name.suffix in ARCHIVE_SUFFIXES else name.suffix
 
 
-def _is_litter(name: str) -> bool:
+def is_litter(name: str) -> bool:
     """What macOS and Windows leave in folders, and so in the archives made of them."""
     *folders, file = name.split("/")
     return "__MACOSX" in folders or file in (".DS_Store", "Thumbs.db", "desktop.ini") or file.startswith("._")
@@ -64,7 +84,7 @@ def _only_member(raw: IO[bytes], name: str, stack: ExitStack, max_bytes: int | N
 
     try:
         archive = stack.enter_context(zipfile.ZipFile(raw))
-        members = [member for member in archive.infolist() if not member.is_dir() and not _is_litter(member.filename)]
+        members = [member for member in archive.infolist() if not member.is_dir() and not is_litter(member.filename)]
         if len(members) != 1:
             found = ", ".join(member.filename for member in members[:5]) or "nothing"
             raise InputError(f"{name}: a zip archive must hold exactly one file, but this holds {found}.")
@@ -110,12 +130,15 @@ def read_chunks(
     name, start = display_name(path), True
     with ExitStack() as stack:
         raw, stream = _open(path, stack, max_bytes)
-        packed, total = stream is not raw, 0
+        packed, total, left = stream is not raw, 0, sys.maxsize
+        if isinstance(path, Piece):
+            start, left = not stream.seek(path.start), path.stop - path.start
         decoder = codecs.getincrementaldecoder(encoding)() if encoding else None
         line = 1
         while True:
             try:
-                data = stream.read(size)
+                data = stream.read(min(size, left))
+                left -= len(data)
                 chunk = decoder.decode(data, not data).encode() if decoder else data
             except UnicodeError as error:
                 if isinstance(error, UnicodeDecodeError):
@@ -170,6 +193,10 @@ def read_blocks(
     """
     rest, first = b"", True
     for chunk in read_chunks(path, encoding, size, max_bytes):
+        if not first and (cut := chunk.rfind(b"\n") + 1) and b"\r" not in chunk and b"\r" not in rest:
+            yield b"".join((rest, memoryview(chunk)[:cut]))  # the usual case, in one copy
+            rest = chunk[cut:]
+            continue
         data = rest + chunk
         if first:
             lone_cr, first = lone_cr or (b"\n" not in data and b"\r" in data[:-1]), False
@@ -223,7 +250,7 @@ def read_lines(path: StrPath, encoding: Encoding = None, *, streamed: bool = Fal
         >>> next(read_lines("fixtures/segments/news.conll"))
         (1, 'Ada NNP B-PER')
     """
-    number = 1
+    number = first_line_of(path)
     for block in read_blocks(path, encoding, max_bytes=None if streamed else MAX_UNPACKED_BYTES):
         lines = decode(block, path, number).split("\n")
         lines.pop()

@@ -1,6 +1,7 @@
 """Java objects as Classifiers and Parsers."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from biotester.core.examples import Example
 from biotester.core.interfaces import Classifier, LabelledRows, Parser
@@ -19,6 +20,21 @@ class JavaClassifier(Classifier):
         self.java_name = str(java.getClass().getName())
         self._model = bridge("Model")(java)
         self._sender = Sender(self._model)
+        # Whether a classifier has these says whether it gives matrices.
+        for ours, theirs in (("score_objects", "scoreObjects"), ("score_subjects", "scoreSubjects")):
+            if self._model.has(theirs, 2):
+                setattr(self, ours, partial(self._matrix, theirs))
+
+    def candidates(self) -> list[str]:
+        return unpack(run(self._model.candidates()))
+
+    def _matrix(self, method: str, entities: list[str], predicates: list[str]) -> object:
+        """JPype shows a rectangular array of primitives as a buffer, so nothing is made for each score."""
+        matrix = run(self._model.matrix(method, entities, predicates))
+        try:
+            return memoryview(matrix)
+        except (TypeError, BufferError):
+            return str(matrix)
 
     @property
     def takes_tokens(self) -> bool:  # type: ignore[override]

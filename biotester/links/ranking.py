@@ -1,113 +1,145 @@
-"""One predicate's ranks and pooled scores. Counts stand in for the unscored pairs, so no dense matrix is built."""
+"""Ranks and pooled scores. Counts stand in for the unscored pairs, so no dense matrix is built."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
 from biotester.core.arrays import Array
-from biotester.triples.table import Triples, distinct, pair_keys, starts_of_runs
+from biotester.links.queries import Queries, within
+from biotester.triples.table import distinct, halves, pair_keys, positions_in, stable_order, starts_of_runs
 
 _CURVE_POINTS = 200
-_SORTED_AT_ONCE = 1 << 15
+NO_RIVAL = -1
 
 
-class Pairs(NamedTuple):
-    """Distinct (query, object) pairs in order, with their scores; an unscored pair has minus infinity."""
+class Placing(NamedTuple):
+    """Where the gold answers of some queries stand among the negatives."""
+
+    #: For each gold answer: its score, or minus infinity; and how many negatives are scored higher, and the same.
+    scores: Array
+    higher: Array
+    tied: Array
+    #: For each query: its best negative, first by name, and that one's score.
+    rivals: Array
+    rival_scores: Array
+
+    def ranks(self, queries: Queries) -> Array:
+        """If this is the placing of all of them."""
+        unscored = queries.negatives()[halves(queries.gold)[0]] - self.higher
+        ranks: Array = 1 + self.higher + np.where(np.isinf(self.scores), unscored, self.tied) / 2
+        return ranks
+
+
+def joined_placings(placings: Iterable[Placing]) -> Placing:
+    return Placing(*map(np.concatenate, zip(*placings, strict=True)))
+
+
+class Negatives(NamedTuple):
+    """Those that have a score, ordered by query."""
 
     queries: Array
-    objects: Array
+    answers: Array
     scores: Array
 
 
-class Ranked(NamedTuple):
-    gold: Pairs
-    ranks: Array
-    #: The negatives that have a score.
-    rivals: Pairs
-    auroc: float | None
-    aupr: float
-    curves: dict[str, dict[str, list[float]]]
-
-
-def _positions(ordered: Array, keys: Array) -> tuple[Array, Array]:
-    """Which keys are in an ordered array, and where."""
-    at = np.searchsorted(ordered, keys)
-    found = np.flatnonzero(at < len(ordered))
-    found = found[ordered[at[found]] == keys[found]]
-    return found, at[found]
-
-
-def rank(gold: Triples, known: Triples, submission: Triples, query_of: Array, is_candidate: Array) -> Ranked:
-    """`query_of` numbers the subjects that have gold, and is -1 for the others. No gold triple is known."""
-
-    def keys_of(rows: Triples) -> tuple[Array, Array]:
-        queries = query_of.take(rows.subjects)
-        kept = np.flatnonzero((queries >= 0) & is_candidate.take(rows.objects))
-        return pair_keys(queries.take(kept), rows.objects.take(kept)), rows.scores.take(kept)
-
-    gold_keys, known_keys = distinct(keys_of(gold)[0]), distinct(keys_of(known)[0])
-    keys, scores = keys_of(submission)
-    order = np.argsort(keys)
-    keys, scores = keys.take(order), scores.take(order)
+def place(queries: Queries, start: int, stop: int, rows: list[Array], names: list[str]) -> tuple[Placing, Negatives]:
+    """For all the rows of a range of queries: their queries, candidate answers and scores."""
+    order = stable_order((rows[0] - start).astype(np.int64) * len(names) + rows[1])
+    keys, scores = pair_keys(rows[0], rows[1]).take(order), rows[2].take(order)
     if len(firsts := starts_of_runs(keys)) < len(keys):
         keys, scores = keys.take(firsts), np.maximum.reduceat(scores, firsts)
-    gold_scores, is_negative = np.full(len(gold_keys), -np.inf), np.ones(len(keys), bool)
-    scored, at = _positions(keys, gold_keys)
+    gold, known = (own[within(own, start, stop)] for own in (queries.gold, queries.known))
+    gold_scores, is_negative = np.full(len(gold), -np.inf), np.ones(len(keys), bool)
+    scored, at = positions_in(keys, gold)
     gold_scores[scored] = scores[at]
-    is_negative[at] = is_negative[_positions(keys, known_keys)[1]] = False
-    positives = Pairs(gold_keys >> 32, gold_keys & 0xFFFFFFFF, gold_scores)
-    keys = keys[is_negative]
-    rivals = Pairs(keys >> 32, keys & 0xFFFFFFFF, scores[is_negative])
+    is_negative[at] = is_negative[positions_in(keys, known)[1]] = False
+    negatives = Negatives(*halves(keys[is_negative]), scores[is_negative])
+    bounds = np.searchsorted(negatives.queries, np.arange(start, stop + 1))
+    owners = halves(gold)[0] - start
+    counts = _higher_and_tied(owners, gold_scores, np.diff(bounds), negatives.scores)
+    return Placing(gold_scores, *counts, *_best(bounds, negatives, names)), negatives
 
-    size = int(positives.queries[-1]) + 1
-    taken = (np.bincount(queries, minlength=size) for queries in (positives.queries, known_keys >> 32, rivals.queries))
-    unscored = np.count_nonzero(is_candidate) - sum(taken)
+
+def _higher_and_tied(owners: Array, gold_scores: Array, sizes: Array, scores: Array) -> tuple[Array, Array]:
+    """`owners` are the gold answers' queries, and `sizes` say how many of the negatives' `scores` each query has."""
+    is_scored, lowest = np.isfinite(gold_scores), np.full(len(sizes), np.inf)
+    np.minimum.at(lowest, owners[is_scored], gold_scores[is_scored])
+    near = np.flatnonzero(scores >= lowest.repeat(sizes))
     # Only the order against gold scores matters. Level 2i+1 is the i-th lowest of them; even levels lie between.
-    steps = distinct(np.append(gold_scores, -np.inf))
+    steps, scores = distinct(gold_scores), scores.take(near)
+    below, span = np.searchsorted(steps, scores), 2 * len(steps) + 1
+    levels = 2 * below + (steps.take(below, mode="clip") == scores)
+    ordered = np.sort(np.arange(len(sizes)).repeat(sizes).take(near) * span + levels)
     gold_levels = 2 * np.searchsorted(steps, gold_scores) + 1
-    levels = _levels(steps, rivals.scores)
-    span = 2 * len(steps) + 1
-    ordered = np.sort(rivals.queries * span + levels)
-    lower, not_higher, all_rivals = (
-        np.searchsorted(ordered, positives.queries * span + level) for level in (gold_levels, gold_levels + 1, span)
+    lower, not_higher, all_near = (
+        np.searchsorted(ordered, owners * span + level) for level in (gold_levels, gold_levels + 1, span)
     )
-    tied = not_higher - lower + np.where(np.isinf(gold_scores), np.take(unscored, positives.queries), 0)
-    ranks = 1 + (all_rivals - not_higher) + tied / 2
-
-    negatives = np.bincount(levels, minlength=span).astype(np.float64)
-    negatives[1] += np.sum(unscored)
-    return Ranked(positives, ranks, rivals, *_pooled(np.bincount(gold_levels, minlength=span)[::-1], negatives[::-1]))
+    return np.where(is_scored, all_near - not_higher, sizes[owners]), not_higher - lower
 
 
-def _levels(steps: Array, scores: Array) -> Array:
-    levels = np.empty(len(scores), np.int64)
-    for start in range(0, len(scores), _SORTED_AT_ONCE):
-        # A search is far quicker for values in order.
-        order = np.argsort(scores[start : start + _SORTED_AT_ONCE]) + start
-        rising = scores.take(order)
-        below = np.searchsorted(steps, rising)
-        levels[order] = 2 * below + (steps.take(below, mode="clip") == rising)
-    return levels
+def _best(bounds: Array, negatives: Negatives, names: list[str]) -> tuple[Array, Array]:
+    sizes = np.diff(bounds)
+    rivals, tops, filled = np.full(len(sizes), NO_RIVAL), np.full(len(sizes), -np.inf), np.flatnonzero(sizes)
+    if len(filled):
+        tops[filled] = np.maximum.reduceat(negatives.scores, bounds[filled])
+        best = np.flatnonzero(negatives.scores == tops.repeat(sizes))
+        answers = negatives.answers[best]
+        named = distinct(answers)
+        by_name = np.array(sorted(range(len(named)), key=[names[n] for n in named.tolist()].__getitem__))
+        places = np.argsort(by_name)[np.searchsorted(named, answers)]
+        rivals[filled] = named[by_name[np.minimum.reduceat(places, starts_of_runs(negatives.queries[best]))]]
+    return rivals, tops
 
 
-def _pooled(positives: Array, negatives: Array) -> tuple[float | None, float, dict[str, dict[str, list[float]]]]:
-    """AUROC, AUPR and their curves, from the counts at each level of score, highest first."""
+class Pool:
+    """One predicate's negatives, counted against each of its gold scores."""
+
+    def __init__(self, gold_scores: Array) -> None:
+        self._steps, self._positives = np.unique(np.append(gold_scores, -np.inf), return_counts=True)
+        self._positives[0] -= 1
+        #: For each step, how many are at least as high, and how many are higher.
+        self._reaching = np.zeros((len(self._steps), 2), np.int64)
+
+    def add(self, rising: Array) -> None:
+        """The scores of some negatives, in order."""
+        self._reaching[:, 0] += len(rising) - np.searchsorted(rising, self._steps, "left")
+        self._reaching[:, 1] += len(rising) - np.searchsorted(rising, self._steps, "right")
+
+    def scores(self, negatives: int) -> dict[str, object]:
+        """AUROC, AUPR and their curves. Any of these many negatives that was not added is unscored."""
+        false = np.concatenate([[negatives, negatives], self._reaching.ravel()[1:]])[::-1].astype(np.float64)
+        positives = np.zeros(len(false), np.int64)
+        positives[1::2] = self._positives[::-1]
+        return _pooled(positives, np.diff(false, prepend=0))
+
+
+def _pooled(positives: Array, negatives: Array) -> dict[str, object]:
+    """From the counts at each level of score, highest first."""
     true, false = np.cumsum(positives), np.cumsum(negatives)
     stops = np.flatnonzero(positives)
     precision = true[stops] / (true[stops] + false[stops])
-    aupr = float(np.dot(positives[stops], precision) / true[-1])
+    aupr = float(np.sum(positives[stops] * precision) / true[-1])
     curves = {"precision-recall": _curve(recall=true[stops] / true[-1], precision=precision)}
     if not false[-1]:
-        return None, aupr, curves
-    auroc = float(np.dot(positives, false[-1] - false + negatives / 2) / (true[-1] * false[-1]))
+        return {"auroc": None, "aupr": aupr, "curves": curves}
+    auroc = float(np.sum(positives * (false[-1] - false + negatives / 2)) / (true[-1] * false[-1]))
     rates = {
         "false positive rate": np.append(0, false) / false[-1],
         "true positive rate": np.append(0, true) / true[-1],
     }
-    return auroc, aupr, {"ROC": _curve(**rates), **curves}
+    return {"auroc": auroc, "aupr": aupr, "curves": {"ROC": _curve(**rates), **curves}}
 
 
 def _curve(**axes: Array) -> dict[str, list[float]]:
     size = len(next(iter(axes.values())))
     shown = np.linspace(0, size - 1, min(size, _CURVE_POINTS)).round().astype(int)
     return {name: values[shown].tolist() for name, values in axes.items()}
+
+
+class Outcome(NamedTuple):
+    """A placing for each side, a pool for each predicate unless the protocol has none, and notices."""
+
+    placings: list[Placing]
+    pools: list[Pool]
+    notices: list[str]

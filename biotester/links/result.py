@@ -7,6 +7,7 @@ import numpy as np
 from biotester.core.arrays import Array
 from biotester.core.counts import Scores
 from biotester.core.result import Curves, Result
+from biotester.core.table import Rows, text_table
 from biotester.triples.rules import mean_over_labels
 
 POOLED = ("auroc", "aupr")
@@ -49,6 +50,18 @@ class LinkResult(Result):
                 heights = [_heights(title, across, *axes.values()) for axes in own]
                 means[title] = dict(zip(own[0], (across.tolist(), np.mean(heights, axis=0).tolist()), strict=True))
         return means
+
+
+class KGCResult(Result):
+    def _sides(self) -> Rows:
+        sides = self.scores(self.counts)["sides"]
+        return [["side", *sides["object"]], *([side, *row.values()] for side, row in sides.items())]
+
+    def to_text(self) -> str:
+        return f"{super().to_text()}\n{text_table(self._sides())}"
+
+    def further_tables(self) -> dict[str, Rows]:
+        return {"Scores by side": self._sides()}
 
 
 def _heights(title: str, across: Array, x: list[float], y: list[float]) -> Array:

@@ -1,41 +1,48 @@
-"""The rules of link prediction: each predicate's candidates, and the counts of its filtered ranks."""
+"""The rules of link prediction: CERLIB's protocol, and that of papers on knowledge-graph completion."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
-from typing import Self
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 
 from biotester.core.arrays import Array
 from biotester.core.collector import Collector
-from biotester.core.counts import Count, Counts, Json, Scores
-from biotester.core.errors import InputError, NothingToScoreError, plural, show
+from biotester.core.counts import Count, Counts, Json, Scores, sum_labels
+from biotester.core.errors import InputError, plural, show
 from biotester.core.examples import Example
 from biotester.core.metrics import Metric
-from biotester.core.misses import Miss
-from biotester.core.options import Resource, option
-from biotester.core.paths import Encoding, StrPath
+from biotester.core.options import option
 from biotester.core.result import Result
-from biotester.links.ranking import Ranked, rank
-from biotester.links.result import POOLED, LinkResult
-from biotester.triples.id_lists import read_id_list
-from biotester.triples.plugins import Query
+from biotester.links.counting import count_queries, count_triples
+from biotester.links.queries import LinkTask, within
+from biotester.links.ranking import Outcome, Placing, Pool, joined_placings
+from biotester.links.result import POOLED, KGCResult, LinkResult
+from biotester.links.rows import rank_rows
+from biotester.triples.id_lists import IdList, ids_in_memory, read_id_lists
 from biotester.triples.rules import (
     KnownTriples,
     TripleBlock,
     TripleRules,
+    known_in_memory,
     mean_over_labels,
     read_known,
-    record_label,
     records_of_shared_labels,
-    submission_lines,
+    submitted,
 )
-from biotester.triples.table import NO_PREDICATE, Ids, Triples, joined, pair_keys, starts_of_runs
+from biotester.triples.table import joined
 
 MAX_HITS = 10**12
 FROM_SUBMISSION = "submission"
+SIDES = "subject", "object"
+_GOLD, _MRR = Metric("gold", kind="count", lower_is_better=None), Metric("mrr", main=True)
+#: What stands in for the attributes of the class under that protocol.
+_KGC = {
+    "unit": "triple",
+    "overall": "Each overall score is the mean over all ranks: those of each gold triple's subject and object.",
+    "result": KGCResult,
+    "metrics": (_GOLD, _MRR, Metric("mr", kind="amount", lower_is_better=True)),
+}
 
 
 def _cutoffs(hits: Example) -> tuple[int, ...]:
@@ -46,20 +53,24 @@ def _cutoffs(hits: Example) -> tuple[int, ...]:
     return tuple(sorted(set(map(int, words))))
 
 
-class Candidates(Resource):
-    def __init__(self, paths: Sequence[StrPath], encoding: Encoding, options: Mapping[str, object]) -> None:
-        ids, self.notices = Ids(), list[str]()
-        for path in paths:
-            listed, notices = read_id_list(path, encoding)
-            ids.numbers(listed)
-            self.notices += notices
-        self.names = ids.names
-        super().__init__(ids.digest(np.arange(len(ids.names))))
+class Ranked(NamedTuple):
+    """Some queries of one side, with the pool of their predicate if the protocol has one."""
+
+    side: int
+    placing: Placing
+    pools: list[Pool]
+
+
+class RankedBlock(NamedTuple):
+    """What a model's matrices gave. Only the first block of a run has the task."""
+
+    task: LinkTask | None
+    ranked: list[Ranked]
 
 
 @dataclass(frozen=True)
 class LinkRules(TripleRules):
-    """Filtered ranks of the true objects of each subject and predicate, with AUROC and AUPR.
+    """Filtered ranks of the true objects of each subject and predicate, with AUROC and AUPR; or of both ends.
 
     Examples:
         >>> answers = [(Query("P1", "binds"), {"P2": 0.4, "P3": 0.9}, ["P2"])]
@@ -68,110 +79,89 @@ class LinkRules(TripleRules):
     """
 
     known: KnownTriples | None = option(
-        None, help="Triples that are neither right nor wrong. Repeatable.", read=read_known
+        None, help="Triples that are neither right nor wrong. Repeatable.", read=read_known, parse=known_in_memory
     )
-    candidates: Candidates | None = option(None, help="The objects to rank, one a line. Repeatable.", read=Candidates)
+    candidates: IdList | None = option(
+        None, help="The ids to rank, one a line. Repeatable.", read=read_id_lists, parse=ids_in_memory
+    )
     hits: tuple[int, ...] = option((1, 3, 10), help="The k of each Hits@k.", metavar="K,K", parse=_cutoffs)
+    protocol: Literal["cerlib", "kgc"] = option(
+        "cerlib",
+        help="cerlib ranks objects alone and averages over predicates, so its figures are not those of papers on "
+        "knowledge-graph completion. kgc gives theirs, and PyKEEN's: it ranks both ends, and averages over all ranks.",
+    )
 
     kind = "links"
     unit = "query"
-    overall = "Each overall score is the mean over the predicates, whatever their sizes."
-    result = LinkResult
-    metrics = (
-        Metric("gold", kind="count", lower_is_better=None),
-        Metric("mrr", main=True),
-        *(Metric(name, from_sums=False) for name in POOLED),
+    overall = (
+        "Only objects are ranked, and each overall score is the mean over the predicates, whatever their sizes. "
+        "Papers on knowledge-graph completion rank both ends and average over all ranks, as --protocol kgc does."
     )
+    result = LinkResult
+    metrics = (_GOLD, _MRR, *(Metric(name, from_sums=False) for name in POOLED))
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.protocol == "kgc":
+            vars(self).update(_KGC)
 
     @property
     def _means(self) -> list[str]:
-        return [*(f"hits@{k}" for k in self.hits), "mrr"]
+        return [*(f"hits@{k}" for k in self.hits), "mrr", *(["mr"] if self.protocol == "kgc" else [])]
 
     def metric(self, name: str) -> Metric | None:
         return super().metric(name) or (Metric(name) if name in self._means else None)
 
     def settings(self) -> dict[str, Json]:
-        return {"candidates": FROM_SUBMISSION, **super().settings()}
+        settings = super().settings()
+        if self.protocol == "kgc":
+            return settings
+        del settings["protocol"]  # so that runs from before there was a choice still compare
+        return {"candidates": FROM_SUBMISSION, **settings}
 
     @classmethod
     def from_settings(cls, settings: Mapping[str, Json]) -> Self:
         return super().from_settings({name: value for name, value in settings.items() if value != FROM_SUBMISSION})
 
-    def count_block(self, block: TripleBlock, collector: Collector) -> None:
-        ids, gold, submission = block
-        collector.predictions(lambda: submission_lines(block))
-        all_known = self.known.numbered_by(ids) if self.known else joined([])
-        listed = ids.numbers(self.candidates.names) if self.candidates else None
-        predicates, names = ids.by_name(gold.predicates), ids.names
-        if NO_PREDICATE in (names[predicate] for predicate in predicates):
-            raise InputError("a query has no predicate. Links are triples; read them with biotester.TripleParser.")
-        seen, silent = Counter[str](), []
-        groups = (rows.by_predicate(predicates) for rows in (gold, all_known, submission))
-        for predicate, truth, known, rows in zip(predicates, *groups, strict=True):
-            is_new = ~np.isin(pair_keys(truth.subjects, truth.objects), pair_keys(known.subjects, known.objects))
-            seen["dropped"] += len(is_new) - int(is_new.sum())
-            if not is_new.any():
-                continue
-            truth, is_candidate = truth.where(is_new), np.zeros(len(names), bool)
-            for objects in (truth.objects, known.objects, rows.objects) if listed is None else (truth.objects, listed):
-                is_candidate[objects] = True
-            subjects = ids.by_name(truth.subjects)
-            query_of = ids.positions(subjects)
-            ranked = rank(truth, known, rows, query_of, is_candidate)
-            seen["queries"] += len(subjects)
-            seen["filtering"] += int(np.count_nonzero(query_of[known.subjects] >= 0))
-            seen["used"] += len(rows.objects)
-            seen["outside"] += len(rows.objects) - int(is_candidate.take(rows.objects).sum())
-            if np.isinf(ranked.gold.scores).all():
-                silent.append(names[predicate])
-            self._add(collector, ids, ranked, subjects, truth, np.flatnonzero(is_candidate))
-        if not seen["queries"]:
-            raise NothingToScoreError(
-                "no gold triple is left once the known ones are dropped. There is nothing to score."
-            )
-        seen["unused"] = len(submission.objects) - seen["used"]
-        for notice in self._notices(seen, silent):
+    def task(self, block: TripleBlock, offered: Array | None = None) -> LinkTask:
+        """What is to be ranked for this gold. `offered` are the ids that a model of matrices scores."""
+        known = self.known.numbered_by(block.ids) if self.known else joined([])
+        listed = block.ids.numbers(self.candidates.names) if self.candidates else None
+        return LinkTask(block.ids, block.gold, known, listed, offered, kgc=self.protocol == "kgc")
+
+    def join(self, blocks: Sequence[Example]) -> Example:
+        if isinstance(blocks[0], RankedBlock):
+            return RankedBlock(blocks[0].task, [each for block in blocks for each in block.ranked])
+        return super().join(blocks)
+
+    def count_block(self, block: TripleBlock | RankedBlock, collector: Collector) -> None:
+        if isinstance(block, TripleBlock):
+            task = self.task(block)
+            outcome = rank_rows(task, submitted(block, collector))
+        else:
+            assert block.task
+            task, sides = block.task, range(len(block.task.sides))
+            placings = [joined_placings(each.placing for each in block.ranked if each.side == side) for side in sides]
+            outcome = Outcome(placings, [pool for each in block.ranked for pool in each.pools], [])
+        (count_triples if task.is_kgc else count_queries)(task, outcome, self.hits, collector)
+        for notice in self._notices(task, outcome):
             collector.notice(notice)
 
-    def _add(
-        self, collector: Collector, ids: Ids, ranked: Ranked, subjects: Array, truth: Triples, candidates: Array
-    ) -> None:
-        label, ranks = ids.names[truth.predicates[0]], ranked.ranks
-        hits = {f"hits@{k}": ranks <= k for k in self.hits}
-
-        def by_query(column: Array) -> tuple[Array, Array]:
-            order = np.lexsort((ranks, ranked.gold.queries))
-            return ranked.gold.queries[order], column[order]
-
-        for name, column in {"gold": np.ones(len(ranks), bool), **hits, "mrr": 1 / ranks}.items():
-            # Sorting makes the rounding of a sum independent of the order of the files.
-            collector.add_total(label, name, np.sort(column).sum(), partial(by_query, column))
-        digests = ids.digests_by_subject(truth, subjects)
-        pooled = {"auroc": ranked.auroc, "aupr": ranked.aupr, "curves": ranked.curves}
-        record_label(collector, label, ids, subjects, digests, candidates=ids.digest(candidates), **pooled)
-        collector.misses(_misses(label, ranked, subjects, ids.names))
-        collector.close(
-            len(subjects),
-            gold=lambda: digests,
-            ids=lambda: (f"{ids.names[subject]} {label}" for subject in subjects.tolist()),
-            examples=lambda: (Query(ids.names[subject], label) for subject in subjects.tolist()),
-            former_gold=lambda: ids.digest(*truth[:3]).encode(),
-        )
-
-    def _notices(self, seen: Counter[str], silent: list[str]) -> Iterator[str]:
+    def _notices(self, task: LinkTask, outcome: Outcome) -> Iterator[str]:
         yield from self.known.notices if self.known else ()
         yield from self.candidates.notices if self.candidates else ()
-        if self.known and not seen["filtering"] + seen["dropped"]:
+        if self.known and not task.dropped and not any(side.has_known for side in task.sides):
             yield "no known row has a query's subject and predicate, so nothing was filtered. Check its ids."
-        if seen["dropped"]:
-            yield f"dropped {plural(seen['dropped'], 'gold row')} that the known file has too."
-        if seen["outside"]:
-            yield f"ignored {plural(seen['outside'], 'submission row')} whose object is no candidate."
-        if seen["unused"]:
-            yield f"ignored {plural(seen['unused'], 'submission row')} whose predicate has no gold."
-        if silent:
+        if task.dropped:
+            yield f"dropped {plural(task.dropped, 'gold row')} that the known file has too."
+        yield from outcome.notices
+        queries, scores = task.sides[0], outcome.placings[0].scores
+        labels = zip(queries.labels, queries.ranges, strict=True)
+        if silent := [task.ids.names[n] for n, own in labels if np.isinf(scores[within(queries.gold, *own)]).all()]:
             yield f"the submission scores no gold triple of {', '.join(silent)}. Check that both use the same ids."
-        if not self.candidates:
+        if task.is_kgc and not self.known:
+            yield "without --known, only gold is filtered. Papers filter with the training and validation triples too."
+        if task.is_open:
             yield (
                 "the candidates came from the submission, so these scores do not compare across systems. "
                 "Give every system the same --candidates."
@@ -179,10 +169,12 @@ class LinkRules(TripleRules):
 
     def check_merge(self, first: Result, second: Result) -> None:
         super().check_merge(first, second)
+        if len({*first.recorded.get("filter", ()), *second.recorded.get("filter", ())}) > 1:
+            raise InputError("each of the two results took the other's gold for wrong. Give both all of it as known.")
         for ours, theirs in records_of_shared_labels(first, second):
             # Format 1 did not record the candidates, which are then likely to be the same only if they were listed.
             is_unknown = ours["candidates"] is None or theirs["candidates"] is None
-            is_listed = first.settings["candidates"] != FROM_SUBMISSION
+            is_listed = first.settings.get("candidates") != FROM_SUBMISSION
             if not (is_listed if is_unknown else ours["candidates"] == theirs["candidates"]):
                 raise InputError(
                     f"the two results ranked different candidates for {ours['label']}, so their ranks do not add up. "
@@ -190,27 +182,20 @@ class LinkRules(TripleRules):
                 )
 
     def score(self, counts: Mapping[str, Count]) -> Scores:
+        if self.protocol == "kgc":
+            return self._over_sides(counts, SIDES)
         return {"gold": counts["gold"], **{name: counts[name] / counts["gold"] for name in self._means}}
+
+    def _over_sides(self, counts: Mapping[str, Count], sides: Sequence[str]) -> Scores:
+        ranks = len(sides) * counts["gold"]
+        means = {name: sum(counts[f"{side} {name}"] for side in sides) / ranks for name in self._means}
+        return {"gold": counts["gold"], **means}
 
     def scores(self, counts: Counts) -> Scores:
         labels = {label: self.score(row) for label, row in sorted(counts.items()) if row["gold"]}
+        if self.protocol == "kgc":
+            total = sum_labels(counts)
+            sides = {side: self._over_sides(total, [side]) for side in SIDES}
+            return {"labels": labels, "overall": self.score(total), "sides": sides}
         gold = sum(row["gold"] for row in labels.values())
         return {"labels": labels, "overall": {"gold": gold, **mean_over_labels(labels, self._means)}}
-
-
-def _misses(label: str, ranked: Ranked, subjects: Array, names: list[str]) -> Iterator[Miss]:
-    """Each gold triple that is not first, beside its query's best wrong object."""
-    rivals, best, found = ranked.rivals, dict[int, tuple[float, str]](), []
-    if len(rivals.scores):
-        starts = starts_of_runs(rivals.queries)
-        tops = np.maximum.reduceat(rivals.scores, starts).repeat(np.diff(starts, append=len(rivals.scores)))
-        for query, rival, score in zip(*(column[rivals.scores == tops].tolist() for column in rivals), strict=True):
-            best[query] = min(best.get(query, (score, names[rival])), (score, names[rival]))
-    for query, value, score, place in zip(*(column.tolist() for column in (*ranked.gold, ranked.ranks)), strict=True):
-        if place > 1:
-            top, rival = best.get(query, (-np.inf, ""))
-            kind = "tied" if score == top else "outranked"
-            asked, gold = f"{names[subjects[query]]} {label}", f"{names[value]} (rank {place:.10g})"
-            shown = label, gold, f"{rival} ({top:g})" if rival else "", f"{asked} ", names[value]
-            found.append(Miss(asked, "unscored" if score == -np.inf else kind, *shown, unit=query, item=names[value]))
-    yield from sorted(found)

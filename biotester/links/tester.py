@@ -1,25 +1,40 @@
 """LinkTester, and the same scoring for stored files."""
 
+from collections.abc import Iterable
+
 from biotester.core.collector import Keep
 from biotester.core.naming import names_its_files
 from biotester.core.options import Given
 from biotester.core.paths import Encoding, StrPath
 from biotester.core.result import Result
+from biotester.links.feeder import LinkFeeder
 from biotester.links.rules import LinkRules
-from biotester.triples.reading import TripleFile
-from biotester.triples.tester import TripleTester, score_triple_files
+from biotester.running.feeder import Feeder
+from biotester.running.pieces import Workers
+from biotester.triples.tester import Gold, TripleTester, triples_in
 
 
 @names_its_files
 def score_links(
-    gold: StrPath, submission: StrPath, *, encoding: Encoding = None, keep: Keep = (), **options: Given
+    gold: StrPath | Iterable[object],
+    submission: StrPath | Iterable[object],
+    *,
+    encoding: Encoding = None,
+    jobs: int | None = None,
+    cluster: str | None = None,
+    keep: Keep = (),
+    **options: Given,
 ) -> Result:
-    """Score predicted links by Hits@k, MRR, AUROC and AUPR.
+    """Score predicted links by Hits@k, MRR, AUROC and AUPR, under CERLIB's rules or, with `--protocol kgc`, papers'.
+
+    In Python, either side and `known` may also be rows: tuples, dicts, or a frame of pandas or Polars.
 
     Args:
         gold: Subject, predicate and object, with tabs between.
         submission: The same and a score, as .tsv, .tsv.gz or .tsv.zip.
         encoding: The input's encoding, if it is not UTF-8.
+        jobs: Share the reading of a large submission among this many processes.
+        cluster: Share it among the workers of the Dask scheduler at this address.
         keep: What the result holds besides its totals: `"units"`, `"errors"` or `"predictions"`.
         **options: The options of [`LinkRules`][biotester.LinkRules].
 
@@ -29,12 +44,16 @@ def score_links(
         1.0
     """
     rules = LinkRules.from_options(encoding=encoding, **options)
-    files = TripleFile(gold, scored=False, encoding=encoding), TripleFile(submission, scored=True, encoding=encoding)
-    return score_triple_files(rules, *files, keep)
+    truth = triples_in(gold, "gold", encoding=encoding)
+    rows = triples_in(submission, "submission", encoding=encoding, workers=Workers(jobs, cluster))
+    return Gold(truth).score(rules, rows, keep)
 
 
 class LinkTester(TripleTester):
     """Ranks the labeler's true objects by the classifier's `scores`, for each subject and predicate.
+
+    A classifier may instead give matrices: it has `candidates`, `score_objects(subjects, predicates)` and, for the
+    protocol `kgc`, `score_subjects(objects, predicates)`.
 
     It takes [`Tester`][biotester.Tester]'s arguments, and the options of [`LinkRules`][biotester.LinkRules].
 
@@ -46,3 +65,11 @@ class LinkTester(TripleTester):
 
     rules = LinkRules
     score_files = staticmethod(score_links)
+    feeder_class = LinkFeeder
+
+    def make_feeder(self) -> Feeder:
+        if self.unit == LinkRules.unit:
+            self.unit = self.make_rules().unit
+        feeder = super().make_feeder()
+        feeder.unit = LinkRules.unit  # the parser's examples are queries under either protocol
+        return feeder

@@ -65,16 +65,33 @@ def _read_values(path: StrPath, encoding: Encoding) -> dict[str, float]:
     return values
 
 
+class SkippedTerms:
+    """Counts the rows whose term the ontology cannot place."""
+
+    def __init__(self, role: str) -> None:
+        self._role, self._rows = role, 0
+        self._counts, self._firsts = {"unknown": 0, "obsolete": 0}, dict[str, str]()
+
+    def add(self, rows: Triples, namespaces: Array, ids: Ids) -> None:
+        self._rows += len(namespaces)
+        for code, kind in ((UNKNOWN, "unknown"), (OBSOLETE, "obsolete")):
+            if (skipped := np.flatnonzero(namespaces == code)).size:
+                self._counts[kind] += len(skipped)
+                self._firsts.setdefault(kind, ids.names[rows.objects[skipped[0]]])
+
+    def notices(self) -> list[str]:
+        return [
+            f"skipped {plural(count, f'{self._role} row')} of {self._rows} whose term is {kind}, first "
+            f"{self._firsts[kind]}. Check that the ontology is of the right version."
+            for kind, count in self._counts.items()
+            if count
+        ]
+
+
 def skipped_terms(role: str, rows: Triples, namespace_of: Array, ids: Ids) -> list[str]:
-    """Notices of the rows whose term the ontology cannot place."""
-    notices, namespaces = [], namespace_of.take(rows.objects)
-    for code, kind in ((UNKNOWN, "unknown"), (OBSOLETE, "obsolete")):
-        if (skipped := np.flatnonzero(namespaces == code)).size:
-            notices.append(
-                f"skipped {plural(len(skipped), f'{role} row')} of {len(namespaces)} whose term is {kind}, first "
-                f"{ids.names[rows.objects[skipped[0]]]}. Check that the ontology is of the right version."
-            )
-    return notices
+    skipped = SkippedTerms(role)
+    skipped.add(rows, namespace_of.take(rows.objects), ids)
+    return skipped.notices()
 
 
 def _accretion(graph: Graph, targets: Array, terms: Array) -> Array:

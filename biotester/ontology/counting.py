@@ -4,12 +4,13 @@ A score becomes its *level*, one more than the number of thresholds that it reac
 Levels are small integers, and a block of them fits the processor's cache.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from biotester.core.arrays import Array
+from biotester.core.threads import in_threads
 from biotester.ontology.graph import Graph
 
 _BLOCK_CELLS = 8 << 20
@@ -17,7 +18,7 @@ WEIGHTED = "weighted_"
 
 
 class Cells(NamedTuple):
-    """Rows of an input file, ordered by target."""
+    """Rows of an input file. For `within`, they must be ordered by target."""
 
     targets: Array
     terms: Array
@@ -37,12 +38,17 @@ class Namespace(NamedTuple):
     graph: Graph
     size: int
     gold: Cells
-    predicted: Cells
+    #: Gives the rows of a range of targets, numbered from 0.
+    predicted: Callable[[int, int], Cells]
     known: Cells | None
     thresholds: int
     weights: Array | None
     fill: bool
-    no_orphans: bool
+    #: For each term, whether it is removed after propagation.
+    is_left_out: Array
+    #: Whether a target with no gold left is dropped.
+    drops_empty: bool
+    micro: bool
 
     def _ranges(self) -> Iterator[tuple[int, int]]:
         step = max(16, min(_BLOCK_CELLS // len(self.graph.terms), _BLOCK_CELLS // 16 // self.thresholds))
@@ -52,56 +58,52 @@ class Namespace(NamedTuple):
         matrix = np.zeros((len(self.graph.terms), size), cells.levels.dtype)
         np.maximum.at(matrix.ravel(), cells.terms.astype(np.intp) * size + cells.targets, cells.levels)
         self.graph.propagate(matrix, fill=fill)
-        if self.no_orphans:
-            matrix[self.graph.is_orphan] = 0
+        matrix[self.is_left_out] = 0
         return matrix
 
-    def has_new_gold(self) -> Array:
-        """For each target, whether any gold is left once its known terms are removed."""
-        if self.known is None:
+    def has_gold_left(self) -> Array:
+        """For each target, whether any is once its known terms and those that are left out are removed."""
+        if not self.drops_empty:
             return np.ones(self.size, bool)
-        found = np.zeros(self.size, bool)
-        for start, stop in self._ranges():
-            gold = self.gold.within(start, stop)
-            # The ancestors of a known term are known too, so the rows themselves decide.
-            is_new = self._closed(self.known.within(start, stop), stop - start)[gold.terms, gold.targets] == 0
-            if self.no_orphans:
-                is_new &= ~self.graph.is_orphan[gold.terms]
-            found[gold.targets[is_new] + start] = True
-        return found
+        return np.concatenate([np.empty(0, bool), *(self._truth(*own)[0].any(axis=0) for own in self._ranges())])
 
-    def _matrices(self, start: int, stop: int) -> tuple[Array, Array]:
-        """Which terms are true, and the level of each, with a column for each target."""
-        truth = self._closed(self.gold.within(start, stop), stop - start).view(bool)
-        levels = self._closed(self.predicted.within(start, stop), stop - start, self.fill)
+    def _truth(self, start: int, stop: int) -> tuple[Array, Array]:
+        """Which terms are true, with a column for each target; and the cells that are known."""
+        truth, known = self._closed(self.gold.within(start, stop), stop - start).view(bool), np.empty(0, np.intp)
         if self.known is not None:
-            is_known = np.flatnonzero(self._closed(self.known.within(start, stop), stop - start).view(bool))
-            truth.ravel()[is_known] = levels.ravel()[is_known] = 0
+            known = np.flatnonzero(self._closed(self.known.within(start, stop), stop - start).view(bool))
+            truth.ravel()[known] = False
+        return truth, known
+
+    def _matrices(self, start: int, stop: int, predicted: Cells) -> tuple[Array, Array]:
+        """Which terms are true, and the level of each."""
+        (truth, known), levels = self._truth(start, stop), self._closed(predicted, stop - start, self.fill)
+        levels.ravel()[known] = 0
         return truth, levels
 
     def counts(self) -> Iterator[tuple[Array, dict[str, Array]]]:
         """Some targets at a time, and columns with a row for each."""
-        for start, stop in self._ranges():
-            size, (truth, levels) = stop - start, self._matrices(start, stop)
-            false_cells = np.flatnonzero(levels > 1)
-            sides = []
-            for cells in (np.flatnonzero(truth), false_cells[~truth.take(false_cells)]):
-                terms = cells // size
-                sides.append((terms, (cells - terms * size) * (self.thresholds + 2) + levels.take(cells)))
-            columns = self._measures(size, sides, None)
-            if self.weights is not None:
-                columns |= {
-                    WEIGHTED + name: column for name, column in self._measures(size, sides, self.weights).items()
-                }
-            yield np.arange(start, stop), columns
+        return in_threads(lambda block: self._counts(*block), ((*own, self.predicted(*own)) for own in self._ranges()))
+
+    def _counts(self, start: int, stop: int, predicted: Cells) -> tuple[Array, dict[str, Array]]:
+        size, (truth, levels) = stop - start, self._matrices(start, stop, predicted)
+        false_cells = np.flatnonzero(levels > 1)
+        sides = []
+        for cells in (np.flatnonzero(truth), false_cells[~truth.take(false_cells)]):
+            terms = cells // size
+            sides.append((terms, (cells - terms * size) * (self.thresholds + 2) + levels.take(cells)))
+        columns = self._measures(size, sides, None)
+        if self.weights is not None:
+            columns |= {WEIGHTED + name: column for name, column in self._measures(size, sides, self.weights).items()}
+        return np.arange(start, stop), columns
 
     def wrong_rows(self, threshold: int | None) -> Iterator[tuple[str, int, int]]:
         """The kind, target and term of gold rows that miss this threshold, and of false rows that reach it."""
         passing = np.inf if threshold is None else threshold + 2
         for start, stop in self._ranges():
-            truth, levels = self._matrices(start, stop)
-            for kind, rows, is_gold in (("missed", self.gold, True), ("spurious", self.predicted, False)):
-                targets, terms, _ = rows.within(start, stop)
+            gold, predicted = self.gold.within(start, stop), self.predicted(start, stop)
+            truth, levels = self._matrices(start, stop, predicted)
+            for kind, (targets, terms, _), is_gold in (("missed", gold, True), ("spurious", predicted, False)):
                 is_wrong = (truth[terms, targets] == is_gold) & ((levels[terms, targets] >= passing) != is_gold)
                 for target, term in zip(targets[is_wrong].tolist(), terms[is_wrong].tolist(), strict=True):
                     yield kind, start + target, term
@@ -113,7 +115,7 @@ class Namespace(NamedTuple):
             for terms, bins in sides
         )
         total = true.sum(axis=1, keepdims=True)
-        present = np.ones((size, 1), bool) if self.known is None else total > 0
+        present = total > 0 if self.drops_empty else np.ones((size, 1), bool)
         hits, false_alarms = (np.cumsum(side[:, :1:-1], axis=1)[:, ::-1] * present for side in (true, false))
         claimed = hits + false_alarms
         return {
@@ -123,4 +125,5 @@ class Namespace(NamedTuple):
             "recall": np.divide(hits, total, out=np.zeros(hits.shape), where=total > 0),
             "misinformation": false_alarms,
             "remaining_uncertainty": np.cumsum(true, axis=1)[:, 1:-1],
+            **({"hits": hits} if self.micro else {}),
         }

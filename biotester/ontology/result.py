@@ -31,5 +31,6 @@ class OntologyResult(Result):
 
     def rows(self) -> Rows:
         weighted = ["weighted_fmax"] if "ia" in self.settings else []
-        columns = ["targets", "fmax", "fmax_threshold", "coverage", *weighted, "smin", "smin_threshold"]
+        micro = [f"micro_{name}" for name in ("fmax", *weighted) if "micro" in self.settings]
+        columns = ["targets", "fmax", "fmax_threshold", "coverage", *weighted, *micro, "smin", "smin_threshold"]
         return score_rows(self.scores(self.counts), columns)

@@ -1,9 +1,9 @@
 """The rules of ontology predictions: from triples to each namespace's counts, and from those to Fmax and Smin."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import groupby
 from typing import Literal, cast
 
 import numpy as np
@@ -21,26 +21,25 @@ from biotester.ontology.accretion import Weights, skipped_terms
 from biotester.ontology.counting import WEIGHTED, Cells, Namespace
 from biotester.ontology.obo import Ontology
 from biotester.ontology.result import OntologyResult
+from biotester.ontology.submission import Submission, Targets
 from biotester.ontology.thresholds import averages, divided, first_best, grid
-from biotester.triples.plugins import Query
+from biotester.triples.id_lists import IdList, ids_in_memory, read_id_lists
+from biotester.triples.partitions import Spill
+from biotester.triples.plugins import queries_of
 from biotester.triples.reading import TripleFile
 from biotester.triples.rules import (
     KnownTriples,
     TripleBlock,
     TripleRules,
+    known_in_memory,
     mean_over_labels,
     record_label,
-    submission_lines,
+    submitted,
 )
-from biotester.triples.table import Ids, Triples, joined, pair_keys, starts_of_runs
+from biotester.triples.table import Ids, Triples, joined
 
 MIN_STEP = 0.0001
-_ROW_NOTICES = {
-    "unused": "skipped {} whose target has no gold for that predicate and namespace.",
-    "not positive": "a score of 0 or less is no prediction, which holds for {}.",
-    "above one": "scores above 1 pass every threshold, as in {}. Scale the scores to lie between 0 and 1.",
-    "past max terms": "--max-terms left out {}.",
-}
+_FMAXES = "fmax", "weighted_fmax", "micro_fmax", "micro_weighted_fmax"
 
 
 def _only(paths: Sequence[StrPath], flag: str) -> StrPath:
@@ -80,15 +79,35 @@ class OntologyRules(TripleRules):
 
     one_namespace: bool = option(False, help="Take all terms for one graph, which keeps the edges between namespaces.")
     ontology: Ontology | None = option(None, help="The ontology, in OBO format; required.", read=_read_ontology)
-    ia: Weights | None = option(None, help="Information accretion, as `biotester ia` writes it.", read=_read_weights)
-    known: KnownTriples | None = option(
-        None, help="Annotations to leave out, in the gold's format. Repeatable.", read=_read_known
+    ia: Weights | None = option(
+        None, help="Information accretion, as `biotester ia` writes it.", flags=["--ia", "-ia"], read=_read_weights
     )
-    prop: Literal["max", "fill"] = option("max", help="How scores pass to ancestors.")
-    norm: Literal["cafa", "pred", "gt"] = option("cafa", help="Which targets the averages are over.")
-    no_orphans: bool = option(False, help="Leave out terms without parents, such as roots.")
-    max_terms: int | None = option(None, help="Keep each target's first terms in each namespace.")
-    step: float = option(0.01, help="The step between thresholds.")
+    known: KnownTriples | None = option(
+        None,
+        help="Annotations to leave out, in the gold's format. Repeatable.",
+        flags=["--known", "-known"],
+        read=_read_known,
+        parse=partial(known_in_memory, cafa=None),
+    )
+    prop: Literal["max", "fill"] = option("max", help="How scores pass to ancestors.", flags=["--prop", "-prop"])
+    norm: Literal["cafa", "pred", "gt"] = option(
+        "cafa", help="Which targets the averages are over.", flags=["--norm", "-norm"]
+    )
+    no_orphans: bool = option(
+        False, help="Leave out terms without parents, such as roots.", flags=["--no-orphans", "-no_orphans"]
+    )
+    max_terms: int | None = option(
+        None, help="Keep each target's first terms in each namespace.", flags=["--max-terms", "-max_terms"]
+    )
+    step: float = option(0.01, help="The step between thresholds.", flags=["--step", "-th_step"])
+    toi: IdList | None = option(
+        None,
+        help="The terms of interest, one a line; only they are scored. Repeatable.",
+        flags=["--toi", "-toi", "--terms-of-interest"],
+        read=partial(read_id_lists, role="term"),
+        parse=ids_in_memory,
+    )
+    micro: bool = option(False, help="Add Fmax over all pairs of a target and a term.", affects="extras")
 
     kind = "ontology"
     unit = "target"
@@ -98,11 +117,9 @@ class OntologyRules(TripleRules):
         Metric("targets", kind="count", lower_is_better=None),
         Metric("fmax", main=True),
         Metric("smin", kind="amount", lower_is_better=True),
-        *map(Metric, ("weighted_fmax", "precision", "recall", "coverage", "max_coverage")),
-        *(
-            Metric(f"{best}_threshold", kind="threshold", lower_is_better=None)
-            for best in ("fmax", "weighted_fmax", "smin")
-        ),
+        *map(Metric, (*_FMAXES[1:], "precision", "recall", "micro_precision", "micro_recall")),
+        *map(Metric, ("coverage", "max_coverage")),
+        *(Metric(f"{best}_threshold", kind="threshold", lower_is_better=None) for best in (*_FMAXES, "smin")),
     )
 
     def __post_init__(self) -> None:
@@ -114,86 +131,105 @@ class OntologyRules(TripleRules):
             raise InputError(f"--max-terms is {self.max_terms}, but must be at least 1.")
 
     def count_block(self, block: TripleBlock, collector: Collector) -> None:
-        (ids, gold, submission), ontology = block, _needed(self.ontology)
-        collector.predictions(lambda: submission_lines(block))
+        ids, ontology = block.ids, _needed(self.ontology)
         known = self.known.numbered_by(ids) if self.known else joined([])
-        namespace_of, term_of = ontology.locate(ids.names)
+        places = ontology.locate(ids.names)
+        notices = self._check_gold(block, known, places[0])
+        namespaces = list(self._namespaces(block, known, *places))
+        if not namespaces:
+            skipped = "".join(f" It {notice}" for notice in skipped_terms("gold", block.gold, places[0], ids))
+            removed = "the terms that are known or of no interest" if self.toi else "the known terms"
+            raise NothingToScoreError(
+                f"no gold is left once {removed} are removed. There is nothing to score.{skipped}"
+            )
+        with Spill() as spill:
+            rows = Submission(spill, ontology, [own[0] for own in namespaces], grid(self.step), self.max_terms)
+            for part in submitted(block, collector):
+                rows.add(part, ids)
+            ready = [(own, gold, each._replace(predicted=partial(rows.cells, own))) for own, gold, each in namespaces]
+            by_predicate = groupby(ready, lambda each: each[0].predicate)
+            predicates = np.array(list(dict.fromkeys(own[0].predicate for own in namespaces)))
+            for (_, own), gold in zip(by_predicate, block.gold.by_predicate(predicates), strict=True):
+                self._count_predicate(ids, gold, list(own), collector)
+        for notice in (*notices, *rows.skipped_terms(), *rows.notices()):
+            collector.notice(notice)
+
+    def _check_gold(self, block: TripleBlock, known: Triples, namespace_of: Array) -> list[str]:
+        """Returns the notices about all but the submission."""
+        (ids, gold, _), ontology = block, _needed(self.ontology)
         if not np.any(namespace_of[gold.objects] >= 0):
             found = f"the first is {show(ids.names[gold.objects[0]])}" if len(gold.objects) else "it is empty"
             raise InputError(
                 f"the gold has no live term of {ontology.name} ({found}). Check the ontology, and that gold and "
                 "submission are both CAFA's files or both triples."
             )
-        predicates = ids.by_name(gold.predicates)
-        notices = [notice for resource in (ontology, self.ia, self.known) if resource for notice in resource.notices]
-        for role, rows in (("gold", gold), ("known", known), ("submission", submission)):
-            notices += skipped_terms(role, rows, namespace_of, ids)
-        if len(known.objects) and not np.any(
-            (namespace_of[known.objects] >= 0) & np.isin(known.predicates, predicates)
-        ):
+        notices = [text for own in (ontology, self.ia, self.known, self.toi) if own for text in own.notices]
+        notices += skipped_terms("gold", gold, namespace_of, ids) + skipped_terms("known", known, namespace_of, ids)
+        is_usable = (namespace_of[known.objects] >= 0) & np.isin(known.predicates, gold.predicates)
+        if len(known.objects) and not is_usable.any():
             notices.append("no known row could be used. The known file must have the same form as the gold.")
-        seen = Counter(unused=int(np.count_nonzero(namespace_of[submission.objects] >= 0)))
-        groups = (rows.by_predicate(predicates) for rows in (gold, submission, known))
-        for sides in zip(*groups, strict=True):
-            self._count_predicate(ids, sides, namespace_of, term_of, seen, collector)
-        if not seen["targets"]:
-            skipped = "".join(f" It {notice}" for notice in skipped_terms("gold", gold, namespace_of, ids))
-            raise NothingToScoreError(
-                f"no gold is left once the known terms are removed. There is nothing to score.{skipped}"
-            )
-        notices += [
-            text.format(plural(seen[name], "submission row")) for name, text in _ROW_NOTICES.items() if seen[name]
-        ]
-        for notice in notices:
-            collector.notice(notice)
+        if self.toi and len(lost := np.flatnonzero(ontology.locate(self.toi.names)[0] < 0)):
+            first = self.toi.names[lost[0]]
+            notices.append(f"ignored {plural(len(lost), 'id')} of --toi that is no live term, first {first}.")
+        return notices
 
-    def _count_predicate(
-        self,
-        ids: Ids,
-        sides: Sequence[Triples],
-        namespace_of: Array,
-        term_of: Array,
-        seen: Counter[str],
-        collector: Collector,
-    ) -> None:
-        """A target is one unit over all its namespaces, so all targets are found before any is counted."""
-        predicate, graphs = ids.names[sides[0].predicates[0]], _needed(self.ontology).graphs
+    def _left_out(self) -> Iterator[Array]:
+        """For each namespace, which of its terms are not scored."""
+        ontology = _needed(self.ontology)
+        namespaces, terms = ontology.locate(self.toi.names if self.toi else [])
+        for number, graph in enumerate(ontology.graphs.values()):
+            is_left_out = np.full(len(graph.terms), bool(self.toi))
+            is_left_out[terms[namespaces == number]] = False
+            yield is_left_out | graph.is_orphan if self.no_orphans else is_left_out
 
-        def within(number: int, rows: Triples) -> Triples:
-            return rows.where(np.flatnonzero((namespace_of == number).take(rows.objects)))
+    def _namespaces(
+        self, block: TripleBlock, known: Triples, namespace_of: Array, term_of: Array
+    ) -> Iterator[tuple[Targets, Triples, Namespace]]:
+        """Those of each predicate that have targets, with their gold and as yet no predictions."""
+        ids, graphs, left_out = block.ids, list(_needed(self.ontology).graphs.values()), list(self._left_out())
 
-        def namespace(number: int, subjects: Array, submission: Triples) -> Namespace:
-            target_of = ids.positions(subjects)
-            gold, known = (_cells(within(number, rows), target_of, term_of) for rows in (sides[0], sides[2]))
+        def namespace(number: int, subjects: Array, sides: Sequence[Triples]) -> Namespace:
+            gold, old = (_cells(rows, ids.positions(subjects), term_of) for rows in sides)
             return Namespace(
-                list(graphs.values())[number],
+                graphs[number],
                 len(subjects),
                 gold,
-                self._predictions(submission, target_of, term_of, seen),
-                known if self.known else None,
+                lambda start, stop: gold.within(0, 0),
+                old if self.known else None,
                 len(grid(self.step)),
                 self.ia.by_namespace[number] if self.ia else None,
                 self.prop == "fill",
-                self.no_orphans,
+                left_out[number],
+                bool(self.known or self.toi),
+                self.micro,
             )
 
-        candidates = [ids.by_name(within(number, sides[0]).subjects) for number in range(len(graphs))]
-        targets = [own[namespace(number, own, joined([])).has_new_gold()] for number, own in enumerate(candidates)]
-        units = ids.by_name(np.concatenate(targets))
-        for number, (name, subjects) in enumerate(zip(graphs, targets, strict=True)):
-            if len(subjects):
-                label, counted = f"{predicate} {name}".strip(), namespace(number, subjects, within(number, sides[1]))
-                self._count_namespace(label, counted, ids.positions(units)[subjects], ids, subjects, collector)
-                record_label(
-                    collector, label, ids, subjects, ids.digests_by_subject(within(number, sides[0]), subjects)
-                )
-        seen["targets"] += len(units)
+        predicates = ids.by_name(block.gold.predicates)
+        groups = block.gold.by_predicate(predicates), known.by_predicate(predicates)
+        for predicate, *both in zip(predicates.tolist(), *groups, strict=True):
+            for number in range(len(graphs)):
+                sides = [rows.where(namespace_of.take(rows.objects) == number) for rows in both]
+                subjects = ids.by_name(sides[0].subjects)
+                subjects = subjects[namespace(number, subjects, sides).has_gold_left()]
+                if len(subjects):
+                    yield Targets(predicate, number, subjects), sides[0], namespace(number, subjects, sides)
+
+    def _count_predicate(
+        self, ids: Ids, gold: Triples, namespaces: list[tuple[Targets, Triples, Namespace]], collector: Collector
+    ) -> None:
+        """A target is one unit over all its namespaces."""
+        predicate, names = ids.names[gold.predicates[0]], list(_needed(self.ontology).graphs)
+        units = ids.by_name(np.concatenate([targets.subjects for targets, _, _ in namespaces]))
+        for (_, number, subjects), own_gold, namespace in namespaces:
+            label = f"{predicate} {names[number]}".strip()
+            self._count_namespace(label, namespace, ids.positions(units)[subjects], ids, subjects, collector)
+            record_label(collector, label, ids, subjects, ids.digests_by_subject(own_gold, subjects))
         collector.close(
             len(units),
-            gold=lambda: ids.digests_by_subject(sides[0], units),
+            gold=lambda: ids.digests_by_subject(gold, units),
             ids=lambda: (f"{ids.names[unit]} {predicate}".strip() for unit in units.tolist()),
-            examples=lambda: (Query(ids.names[unit], predicate) for unit in units.tolist()),
-            former_gold=lambda: ids.digest(*sides[0][:3]).encode(),
+            examples=lambda: queries_of(ids, gold, units),
+            former_gold=lambda: ids.digest(*gold[:3]).encode(),
         )
 
     def _count_namespace(
@@ -215,20 +251,6 @@ class OntologyRules(TripleRules):
             _misses(label, namespace, best, unit_of, [ids.names[subject] for subject in subjects.tolist()])
         )
 
-    def _predictions(self, rows: Triples, target_of: Array, term_of: Array, seen: Counter[str]) -> Cells:
-        has_gold = target_of.take(rows.subjects) >= 0
-        seen["unused"] -= int(np.count_nonzero(has_gold))
-        seen["not positive"] += int(np.count_nonzero(has_gold & (rows.scores <= 0)))
-        rows = rows.where(np.flatnonzero(has_gold & (rows.scores > 0)))
-        seen["above one"] += int(np.count_nonzero(rows.scores > 1))
-        thresholds = grid(self.step)
-        levels = np.searchsorted(thresholds, rows.scores, side="right") + 1
-        cells = _cells(rows, target_of, term_of, levels.astype(np.min_scalar_type(len(thresholds) + 1)))
-        if self.max_terms and len(cells.terms):
-            cells = cells.where(_is_among_first(cells, self.max_terms))
-            seen["past max terms"] += len(levels) - len(cells.terms)
-        return cells
-
     def score(self, counts: Mapping[str, Count]) -> Scores:
         thresholds, usable = grid(self.step), counts["covered"] > 0
 
@@ -240,11 +262,17 @@ class OntologyRules(TripleRules):
         row = {"targets": counts["targets"], "fmax": at(plain["f"], best), "fmax_threshold": at(thresholds, best, None)}
         row |= {name: at(plain[name], best) for name in ("precision", "recall", "coverage")}
         row["max_coverage"] = float(plain["coverage"][0])
+        if "micro_f" in plain:
+            best = first_best(plain["micro_f"], usable)
+            row |= {"micro_fmax": at(plain["micro_f"], best), "micro_fmax_threshold": at(thresholds, best, None)}
+            row |= {name: at(plain[name], best) for name in ("micro_precision", "micro_recall")}
         prefix = WEIGHTED if self.ia else ""
         if prefix:
             means = averages(counts, self.norm, prefix)
-            best = first_best(means["f"], usable)
-            row |= {"weighted_fmax": at(means["f"], best), "weighted_fmax_threshold": at(thresholds, best, None)}
+            for name, curve in {"weighted_fmax": means["f"], "micro_weighted_fmax": means.get("micro_f")}.items():
+                if curve is not None:
+                    best = first_best(curve, usable)
+                    row |= {name: at(curve, best), f"{name}_threshold": at(thresholds, best, None)}
         if self.norm == "pred":  # where nothing of weight is predicted, S would be a perfect 0
             usable = usable & (counts[f"{prefix}covered"] > 0)
         best = first_best(-means["s"], usable)
@@ -253,26 +281,16 @@ class OntologyRules(TripleRules):
 
     def scores(self, counts: Counts) -> Scores:
         labels = {label: self.score(sums) for label, sums in sorted(counts.items()) if sums["targets"]}
-        names = ["fmax", *(["weighted_fmax"] if self.ia else []), "smin", "coverage"]
+        fmaxes = ["fmax", *(["weighted_fmax"] if self.ia else [])]
+        micro = [f"micro_{name}" for name in fmaxes if any("hits" in sums for sums in counts.values())]
+        names = [*fmaxes, *micro, "smin", "coverage"]
         return {"labels": labels, "overall": mean_over_labels(labels, names)}
 
 
-def _cells(rows: Triples, target_of: Array, term_of: Array, levels: Array | None = None) -> Cells:
-    levels = np.ones(len(rows.scores), np.uint8) if levels is None else levels
+def _cells(rows: Triples, target_of: Array, term_of: Array) -> Cells:
     targets = target_of.take(rows.subjects)
     order = np.argsort(targets, kind="stable")[np.count_nonzero(targets < 0) :]
-    return Cells(targets.take(order), term_of.take(rows.objects.take(order)), levels.take(order))
-
-
-def _is_among_first(cells: Cells, limit: int) -> Array:
-    """Whether each row's term is one of its target's first `limit` distinct ones, in file order."""
-    _, firsts, which = np.unique(pair_keys(cells.targets, cells.terms), return_index=True, return_inverse=True)
-    is_first = np.zeros(len(cells.terms), bool)
-    is_first[firsts] = True
-    seen, starts = np.cumsum(is_first), starts_of_runs(cells.targets)
-    position = seen - seen[starts].repeat(np.diff(starts, append=len(seen)))
-    kept: Array = position[firsts][which] < limit
-    return kept
+    return Cells(targets.take(order), term_of.take(rows.objects.take(order)), np.ones(len(order), np.uint8))
 
 
 def _misses(label: str, namespace: Namespace, best: int | None, unit_of: Array, targets: list[str]) -> Iterator[Miss]:

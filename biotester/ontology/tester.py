@@ -1,32 +1,42 @@
 """OntologyTester, and the same scoring for stored files."""
 
+import os
+from collections.abc import Iterable
+
 from biotester.core.collector import Keep
+from biotester.core.errors import InputError
 from biotester.core.naming import names_its_files
 from biotester.core.options import Given
 from biotester.core.paths import Encoding, StrPath
 from biotester.core.result import Result
 from biotester.ontology.rules import OntologyRules
-from biotester.triples.reading import TripleFile
-from biotester.triples.tester import TripleTester, score_triple_files
+from biotester.running.pieces import Workers
+from biotester.triples.tester import Gold, TripleTester, triples_in
 
 
 @names_its_files
 def score_ontology(
     ontology: StrPath,
-    gold: StrPath,
-    submission: StrPath,
+    gold: StrPath | Iterable[object],
+    submission: StrPath | Iterable[object],
     *,
     encoding: Encoding = None,
+    jobs: int | None = None,
+    cluster: str | None = None,
     keep: Keep = (),
     **options: Given,
 ) -> Result:
     """Score predicted ontology classes by CAFA's Fmax and Smin.
+
+    In Python, either side and `known` may also be rows: tuples, dicts, or a frame of pandas or Polars.
 
     Args:
         ontology: The ontology, in OBO format.
         gold: Target and term, or subject, predicate and object.
         submission: The same and a score, as .tsv, .tsv.gz or .tsv.zip.
         encoding: The input's encoding, if it is not UTF-8.
+        jobs: Share the reading of a large submission among this many processes.
+        cluster: Share it among the workers of the Dask scheduler at this address.
         keep: What the result holds besides its totals: `"units"`, `"errors"` or `"predictions"`.
         **options: The other options of [`OntologyRules`][biotester.OntologyRules].
 
@@ -35,10 +45,12 @@ def score_ontology(
         >>> list(score_ontology(*files, prop="fill").to_dict()["labels"])
         ['place', 'process']
     """
-    predictions = TripleFile(submission, scored=True, cafa=None, encoding=encoding)
-    truth = TripleFile(gold, scored=False, cafa=predictions.cafa, encoding=encoding)
+    if isinstance(submission, str | os.PathLike) and os.path.isdir(submission):
+        raise InputError(f"{submission} is a folder. To score every file in it, use `biotester cafa` or score_cafa.")
+    predictions = triples_in(submission, "submission", cafa=None, encoding=encoding, workers=Workers(jobs, cluster))
+    truth = triples_in(gold, "gold", cafa=predictions.cafa, encoding=encoding)
     rules = OntologyRules.from_options(ontology=ontology, encoding=encoding, **options)
-    return score_triple_files(rules, truth, predictions, keep)
+    return Gold(truth).score(rules, predictions, keep)
 
 
 class OntologyTester(TripleTester):

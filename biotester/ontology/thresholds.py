@@ -41,4 +41,8 @@ def averages(sums: Mapping[str, Count], norm: str, prefix: str = "") -> dict[str
     means["f"] = divided(2 * means["precision"] * means["recall"], means["precision"] + means["recall"])
     means["s"] = np.hypot(means["misinformation"], means["remaining_uncertainty"])
     means["coverage"] = divided(covered, targets)
+    if f"{prefix}hits" in sums:
+        hits, false, missed = (sums[prefix + name] for name in ("hits", "misinformation", "remaining_uncertainty"))
+        means["hits"], means["micro_f"] = divided(hits, rest), divided(2 * hits, 2 * hits + false + missed)
+        means["micro_precision"], means["micro_recall"] = divided(hits, hits + false), divided(hits, hits + missed)
     return means

@@ -10,7 +10,7 @@ from biotester.core.errors import InputError
 from biotester.core.misses import POSITION_FIELDS, Miss
 from biotester.core.paths import StrPath, atomic_text
 from biotester.core.result import Result
-from biotester.core.table import Rows, cell
+from biotester.core.table import Rows, cell, inert
 from biotester.files.text import plain_suffix
 
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
@@ -58,21 +58,16 @@ def tabular(rows: list[list[str]], rules: Sequence[str]) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _inert(value: object) -> object:
-    """A spreadsheet runs text that starts like a formula, unless an apostrophe comes first."""
-    return f"'{value}" if isinstance(value, str) and re.match(r"\s*[-=+@]|[\t\r]", value) else value
-
-
 def comma_separated(rows: Rows) -> str:
     out = io.StringIO()
-    csv.writer(out).writerows(map(_inert, row) for row in rows)
+    csv.writer(out).writerows(map(inert, row) for row in rows)
     return out.getvalue().replace("\r\n", "\n")
 
 
 def _error_cell(value: object) -> object:
     if isinstance(value, tuple):
         return "[{}, {})".format(*value)  # which no spreadsheet takes for a date
-    return "" if value is None else _inert(_one_line(value))
+    return "" if value is None else inert(_one_line(value))
 
 
 def errors_of(result: Result) -> list[Miss]:

@@ -1,12 +1,15 @@
 """Asking plug-ins about a parser's examples, and handing their answers to the scorer."""
 
+import copy
+import itertools
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from typing import cast
 
 from biotester.core import progress
 from biotester.core.errors import InputError, PluginError, blame, class_name, show
 from biotester.core.examples import Example
-from biotester.core.interfaces import Classifier, Parser
+from biotester.core.interfaces import Classifier, Parser, preferred_method
 from biotester.core.result import Result
 from biotester.core.scorer import Scorer
 from biotester.core.token import Token
@@ -15,6 +18,11 @@ from biotester.running.asking import Batch
 
 #: The tally of what the parser gave.
 READ = "read"
+#: The record of the notices about each piece of a file, which add up.
+PIECE_NOTICES = "notices of pieces"
+#: Runs of batches, each with its number among those of all workers.
+Share = Iterator[tuple[int, Iterable[Batch]]]
+_BETWEEN = "examples_between"
 _NESTING = {list, dict, set}
 
 
@@ -68,6 +76,30 @@ class Feeder:
         start = getattr(self.parser, "_examples_before", 0)
         return asking.batches(self.units(), asking.batch_size(self.classifier.plugin), start)
 
+    def share(self, index: int, count: int) -> Share | None:
+        """What the `index`th of `count` workers is to feed, if the parser can give it without reading the rest."""
+        can_split = preferred_method(self.parser, _BETWEEN, "__iter__", "next") == _BETWEEN
+        return self._batches_between(index, count) if can_split and not self.replaying() else None
+
+    def _batches_between(self, index: int, count: int) -> Share:
+        size, part = asking.batch_size(self.classifier.plugin), copy.copy(self)
+        for number in itertools.count(index, count):
+            start = number * size
+            try:
+                examples = list(getattr(self.parser, _BETWEEN)(start, start + size))
+            except (Exception, SystemExit) as error:
+                blame(self.parser, f"in {_BETWEEN}({start}, {start + size})", error)
+            if len(examples) > size:
+                raise PluginError(f"{class_name(self.parser)}.{_BETWEEN} gave {len(examples)} examples for {size}.")
+            if not examples:
+                return
+            part.parser = cast(Parser, examples)
+            yield number, (Batch(start + batch.start, batch.units) for batch in part.batches())
+
+    def replaying(self) -> list[Role]:
+        """The plug-ins that answer in the order of a file, and so must be asked about every example."""
+        return [role for role in (self.labeler, self.classifier) if getattr(role.plugin, "answers_in_order", False)]
+
     def feed_all(self) -> None:
         """Count every unit."""
         self.feed(self.batches())
@@ -79,10 +111,9 @@ class Feeder:
 
     def skip(self, batch: Batch) -> None:
         """Pass over another worker's batch. A plug-in that replays a file must still move on."""
-        replaying = [role for role in (self.labeler, self.classifier) if getattr(role.plugin, "answers_in_order", 0)]
-        examples = list(batch.units) if replaying else []
-        for role in replaying:
-            self._ask_all(role, examples, batch.start)
+        examples = list(batch.units) if self.replaying() else []
+        for role in self.replaying():
+            self.ask(role, examples, batch.start)
 
     def plugin_notices(self) -> list[str]:
         """What the plug-ins have to tell the reader."""
@@ -117,23 +148,25 @@ class Feeder:
         """The labeler is asked first, so nothing that the classifier writes into an example can become gold."""
         if any(asking.answers_in_bulk(role.plugin, role.method) for role in (self.classifier, self.labeler)):
             examples = list(batch.units)
-            checked = [self._checked(example, number) for number, example in enumerate(examples, batch.start)]
-            gold = self._ask_all(self.labeler, examples, batch.start)
-            yield from zip(checked, self._ask_all(self.classifier, examples, batch.start), gold, strict=True)
+            checked = [self.checked(example, number) for number, example in enumerate(examples, batch.start)]
+            gold = self.ask(self.labeler, examples, batch.start)
+            yield from zip(checked, self.ask(self.classifier, examples, batch.start), gold, strict=True)
             return
         classify, label = (asking.method_of(role.plugin, role.method) for role in (self.classifier, self.labeler))
         for number, example in enumerate(batch.units, batch.start):
-            fit = self._checked(example, number)
+            fit = self.checked(example, number)
             truth = self._ask(self.labeler, label, example, number)
             yield fit, self._ask(self.classifier, classify, example, number), truth
 
-    def _checked(self, example: object, number: int) -> object:
+    def checked(self, example: object, number: int) -> object:
+        """The `number`th example from 0, as the rules want it."""
         try:
             return self.scorer.rules.check_example(example, number)
         except InputError as error:
             raise InputError(f"{self._place(number, example)}: {error}") from error
 
-    def _ask_all(self, role: Role, examples: list[object], start: int) -> list[object]:
+    def ask(self, role: Role, examples: list[object], start: int) -> list[object]:
+        """The checked answers of `self.classifier` or `self.labeler`, for examples that are numbered from `start`."""
         if not asking.answers_in_bulk(role.plugin, role.method):
             method = asking.method_of(role.plugin, role.method)
             return [self._ask(role, method, example, number) for number, example in enumerate(examples, start)]

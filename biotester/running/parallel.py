@@ -2,27 +2,29 @@
 
 from collections.abc import Iterable
 from contextlib import closing
+from itertools import chain
 
 from biotester.core import progress
 from biotester.core.collector import Collected
-from biotester.core.errors import InputError, PluginError
+from biotester.core.errors import PluginError
+from biotester.core.notices import added_up
 from biotester.core.result import Result
 from biotester.running import adapter
 from biotester.running.cluster import from_cluster
-from biotester.running.feeder import READ
-from biotester.running.processes import MAX_JOBS, from_processes
+from biotester.running.feeder import PIECE_NOTICES, READ
+from biotester.running.processes import check_jobs, from_processes
 from biotester.running.shares import Ending, Part, Task
 
 
 def run_shared(job: Task, jobs: int | None, cluster: str | None) -> Result | None:
     """None if the parser gave nothing."""
-    if jobs is not None and not 1 <= jobs <= MAX_JOBS:
-        raise InputError(f"--jobs is {jobs}, but must be from 1 to {MAX_JOBS}.")
+    check_jobs(jobs)
     messages = from_cluster(job, jobs, cluster) if cluster else from_processes(job, range(jobs or 1), jobs or 1)
     with closing(messages):
         total, endings = _merged(messages)
     if total is None:
         return None
+    total.remarks += added_up(chain(*total.recorded.pop(PIECE_NOTICES, ())))
     total.remarks += [notice for ending in endings for notice in ending.notices]
     if isinstance(total, Result):
         return total

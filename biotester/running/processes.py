@@ -6,17 +6,26 @@ import queue
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Generator
-from contextlib import suppress
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
+from typing import IO, NoReturn, TypeVar
 
-from biotester.core.errors import BiotesterError, PluginError
-from biotester.running.shares import Ending, Part, Task
-from biotester.running.worker import Failure
+from biotester.core.errors import BiotesterError, InputError, PluginError
+from biotester.running.shares import Ending, Part, Task, share_of
+from biotester.running.worker import Failure, results_of
 
+T = TypeVar("T")
+R = TypeVar("R")
 MAX_JOBS = 256
 _POLL_SECONDS = 0.1
 Process = subprocess.Popen[bytes]
+
+
+def check_jobs(jobs: int | None) -> None:
+    if jobs is not None and not 1 <= jobs <= MAX_JOBS:
+        raise InputError(f"--jobs is {jobs}, but must be from 1 to {MAX_JOBS}.")
 
 
 def from_processes(
@@ -24,27 +33,54 @@ def from_processes(
 ) -> Generator[Part | Ending, None, None]:
     """What the workers with these of `count` shares send. With a `folder`, they run there as on another machine."""
     inbox: queue.Queue[tuple[Process, object]] = queue.Queue(4 * len(indices))
-    workers: list[Process] = []
     stopped = threading.Event()
+    with _working([partial(share_of, job, index, count) for index in indices], count, folder) as workers:
+        try:
+            for worker in workers:
+                threading.Thread(target=_listen, args=(worker, inbox, stopped), daemon=True).start()
+            running = len(workers)
+            while running and is_wanted():
+                with suppress(queue.Empty):
+                    worker, message = inbox.get(timeout=10 * _POLL_SECONDS)
+                    if not isinstance(message, Part | Ending):
+                        _fail(worker, message)
+                    running -= isinstance(message, Ending)
+                    yield message
+            for worker in () if running else workers:
+                with suppress(subprocess.TimeoutExpired):
+                    worker.wait(10)  # for the plug-ins' exit handlers
+        finally:
+            stopped.set()
+
+
+def map_in_processes(
+    function: Callable[[T], R], items: Sequence[T], count: int, folder: str | None = None
+) -> Generator[R, None, None]:
+    """The items are dealt out in turn. A worker that is ahead waits at its pipe, so results do not pile up."""
+    orders = [partial(results_of, function, items[index::count]) for index in range(count)]
+    with _working(orders, count, folder) as workers, ExitStack() as stack:
+        pipes = [stack.enter_context(worker.stdout) for worker in workers if worker.stdout]
+        for number in range(len(items)):
+            message = _received(pipes[number % count])
+            if not isinstance(message, list):
+                _fail(workers[number % count], message)
+            yield message.pop()
+
+
+@contextmanager
+def _working(
+    orders: Sequence[Callable[[], Iterable[object]]], count: int, folder: str | None
+) -> Iterator[list[Process]]:
+    workers: list[Process] = []
     try:
-        for index in indices:
-            workers.append(worker := _start(count, folder))
+        workers.extend(_start(count, folder) for _ in orders)
+        for worker, order in zip(workers, orders, strict=True):
             with suppress(BrokenPipeError):
                 assert worker.stdin  # it stays open, for the worker ends when it closes
-                worker.stdin.write(pickle.dumps([] if folder else sys.path) + pickle.dumps((job, index, count)))
+                worker.stdin.write(pickle.dumps([] if folder else sys.path) + pickle.dumps(order))
                 worker.stdin.flush()
-            threading.Thread(target=_listen, args=(worker, inbox, stopped), daemon=True).start()
-        running = len(workers)
-        while running and is_wanted():
-            with suppress(queue.Empty):
-                message = _checked(*inbox.get(timeout=10 * _POLL_SECONDS))
-                running -= isinstance(message, Ending)
-                yield message
-        for worker in () if running else workers:
-            with suppress(subprocess.TimeoutExpired):
-                worker.wait(10)  # for the plug-ins' exit handlers
+        yield workers
     finally:
-        stopped.set()
         for worker in workers:
             worker.kill()
             worker.wait()
@@ -53,11 +89,18 @@ def from_processes(
                 worker.stdin.close()
 
 
+def _received(pipe: IO[bytes]) -> object:
+    try:
+        return pickle.load(pipe)
+    except Exception as error:
+        return error
+
+
 def _start(count: int, folder: str | None) -> Process:
     # One hash seed keeps sets in one order everywhere, and numeric libraries should share the cores.
     environment = {"PYTHONHASHSEED": "0"}
     if not folder:
-        environment["OMP_NUM_THREADS"] = str(max(1, (os.cpu_count() or 1) // count))
+        environment["OMP_NUM_THREADS"] = environment["POLARS_MAX_THREADS"] = str(max(1, (os.cpu_count() or 1) // count))
     root = str(Path(__file__).parents[2])
     return subprocess.Popen(
         [
@@ -77,10 +120,7 @@ def _listen(worker: Process, inbox: "queue.Queue[tuple[Process, object]]", stopp
     assert worker.stdout
     with worker.stdout:
         while not stopped.is_set():
-            try:
-                message = pickle.load(worker.stdout)
-            except Exception as error:
-                message = error
+            message = _received(worker.stdout)
             while not stopped.is_set():
                 with suppress(queue.Full):
                     inbox.put((worker, message), timeout=_POLL_SECONDS)
@@ -89,9 +129,7 @@ def _listen(worker: Process, inbox: "queue.Queue[tuple[Process, object]]", stopp
                 return
 
 
-def _checked(worker: Process, message: object) -> Part | Ending:
-    if isinstance(message, Part | Ending):
-        return message
+def _fail(worker: Process, message: object) -> NoReturn:
     if isinstance(message, Failure):
         raise message.kind(message.text) from BiotesterError(f"in a worker:\n{message.traceback}")
     with suppress(subprocess.TimeoutExpired):

@@ -1,4 +1,4 @@
-"""One worker's share of a job: it reads the whole input, and tests every Nth batch."""
+"""One worker's share of a job: its pieces of a parser that can be split, or else every Nth batch of the whole input."""
 
 import re
 import zlib
@@ -14,6 +14,7 @@ from biotester.core.rules import PooledRules
 from biotester.core.scorer import Scorer
 from biotester.running import adapter, asking
 from biotester.running.asking import Batch
+from biotester.running.feeder import Feeder, Share
 from biotester.running.tester import Tester
 
 
@@ -70,11 +71,8 @@ def _by_rules(job: Task, tester: Tester, index: int, count: int) -> Iterator[Par
     scorer, notices = feeder.scorer, feeder.scorer._take().remarks
     has_own_score, counts = adapter.has_own_score(scorer.rules), Counts()
     state = adapter.state_of(scorer.rules)
-    for number, batch in enumerate(order.noting(feeder.batches())):
-        if number % count != index:
-            feeder.skip(batch)
-            continue
-        feeder.feed([batch])
+    for number, batches in feeder.share(index, count) or _every_nth(feeder, order, index, count):
+        feeder.feed(batches)
         if has_own_score:
             add_counts(counts, scorer.collected.counts)
         yield Part(number, scorer._take())
@@ -83,6 +81,14 @@ def _by_rules(job: Task, tester: Tester, index: int, count: int) -> Iterator[Par
     scorer.rules = adapter.detached(scorer.rules)
     notices += [*feeder.plugin_notices(), *job._finish(tester)]
     yield Ending(order.checksum, notices, None if index else scorer, probe)
+
+
+def _every_nth(feeder: Feeder, order: _Order, index: int, count: int) -> Share:
+    for number, batch in enumerate(order.noting(feeder.batches())):
+        if number % count == index:
+            yield number, [batch]
+        else:
+            feeder.skip(batch)
 
 
 def _own_test(job: Task, tester: Tester, index: int, count: int) -> Iterator[Part | Ending]:

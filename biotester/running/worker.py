@@ -1,22 +1,25 @@
 """A worker process.
 
-The job comes in on standard input, and what it counted goes out on standard output. Both are pickles, which only pass
-between a parent and its own child.
+A function comes in on standard input, and all that it yields goes out on standard output. Both are pickles, which only
+pass between a parent and its own child.
 """
 
 import atexit
+import gc
 import os
 import pickle
 import signal
 import sys
 import threading
 import traceback
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from biotester.core.errors import BiotesterError, describe
-from biotester.running.shares import share_of
 
+T = TypeVar("T")
+R = TypeVar("R")
 _PR_SET_PDEATHSIG = 1
 
 
@@ -24,6 +27,12 @@ class Failure(NamedTuple):
     kind: type[BiotesterError]
     text: str
     traceback: str
+
+
+def results_of(function: Callable[[T], R], items: Sequence[T]) -> Iterator[list[R]]:
+    """Each in a list, which no failure is."""
+    gc.set_threshold(20_000)  # as the command does
+    return ([function(item)] for item in items)
 
 
 def _end_with_parent(pipe: int) -> None:
@@ -54,9 +63,9 @@ def main() -> None:
     with suppress(BrokenPipeError):  # the parent is gone
         try:
             sys.path[:0] = pickle.load(orders)
-            job, index, count = pickle.load(orders)
+            work = pickle.load(orders)
             _end_with_parent(orders.fileno())
-            for message in share_of(job, index, count):
+            for message in work():
                 send(message)
         except BiotesterError as error:
             send(Failure(type(error), str(error), traceback.format_exc()))

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from biotester.core.errors import InputError, plural, show
+from biotester.core.notices import Counted
 from biotester.core.paths import Encoding, StrPath
 from biotester.segments.block import TagBlock
 from biotester.segments.choosing import SIDES, Column
@@ -159,8 +160,6 @@ def _two_files(
     notices += differing_words(differing, first_difference)
     if other_line:
         listed = " or ".join(str(column + 1) for column in others)
-        notices.append(
-            f"column {files[0].tag_columns[0] + 1} was scored, but the tags of column {listed} differ between the "
-            f"files too, first at line {other_line} of {files[0].name}. "
-            f"To score those, say --gold-column {others[0] + 1}."
-        )
+        before = f"column {files[0].tag_columns[0] + 1} was scored, but the tags of column {listed} differ between the "
+        after = f", first at line {other_line} of {files[0].name}. To score those, say --gold-column {others[0] + 1}."
+        notices.append(Counted(f"{before}files too", 1, "", after))

@@ -68,7 +68,7 @@ class ColumnReader:
     def __iter__(self) -> Iterator[Rows]:
         """Runs of whole sentences, each followed by one break."""
         pending: list[Rows] = []
-        number = self.file.table.first_line
+        number = self.file.table.start_line
         for block in self.file.table.blocks():
             self._text.append((number, block))
             rows, line_count = self._parse(block, number)

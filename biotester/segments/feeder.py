@@ -1,5 +1,6 @@
 """Feeding the two testers of tags: sentences go to the plug-ins, and their answers come back as arrays."""
 
+import copy
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import cast
 
@@ -8,14 +9,14 @@ import numpy as np
 from biotester.core import progress
 from biotester.core.errors import InputError, class_name
 from biotester.core.examples import Example
-from biotester.core.interfaces import LabelledRows, LabellingParser
+from biotester.core.interfaces import LabelledRows, LabellingParser, Parser
 from biotester.running import asking
 from biotester.running.asking import Batch
-from biotester.running.feeder import READ, Feeder
+from biotester.running.feeder import PIECE_NOTICES, READ, Feeder, Share
 from biotester.segments.block import TagBlock, numbered_place
 from biotester.segments.counting import unlike_lbj
 from biotester.segments.custom import Overrides
-from biotester.segments.plugins import CoNLLParser
+from biotester.segments.plugins import CoNLLOutputParser, CoNLLParser
 from biotester.segments.rules import SegmentRules
 from biotester.segments.sentences import groups_of, sentences_of
 from biotester.segments.tagging import tagged_blocks
@@ -34,6 +35,24 @@ class LabelFeeder(Feeder):
     def batches(self) -> Iterator[Batch]:
         start = getattr(self.parser, "_sentences_before", 0)
         return asking.batches(self.units(), asking.batch_size(self.classifier.plugin), start)
+
+    def share(self, index: int, count: int) -> Share | None:
+        if type(self.parser) not in (CoNLLParser, CoNLLOutputParser) or self.replaying():
+            return super().share(index, count)
+        self.units()  # which tells the parser what a tag is
+        pieces = cast(CoNLLParser, self.parser)._pieces(count)
+        return self._batches_of(pieces, range(index, len(pieces), count)) if pieces else None
+
+    def _batches_of(self, pieces: Sequence[Parser], numbers: range) -> Share:
+        part = copy.copy(self)
+
+        def batches() -> Iterator[Batch]:
+            yield from part.batches()
+            self.scorer.collector.record(PIECE_NOTICES, part.parser.notices)
+
+        for number in numbers:
+            part.parser = pieces[number]
+            yield number, batches()
 
     def feed_all(self) -> None:
         rows = None

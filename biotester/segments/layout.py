@@ -6,10 +6,13 @@ from enum import Enum
 from itertools import groupby
 
 from biotester.core.errors import InputError, plural, show
+from biotester.core.notices import Counted, added_up
 from biotester.core.paths import Encoding, StrPath
+from biotester.files.cutting import CannotSplitError
 from biotester.files.dialect import SPACES
 from biotester.files.encodings import advice_for
 from biotester.files.table import Cells, Table, count_known
+from biotester.files.text import Piece
 from biotester.segments.choosing import RANGE_ID, SIDES, Column, Columns
 from biotester.segments.other_formats import refuse_by_content, refuse_by_name
 from biotester.segments.tags import is_tag as is_usual_tag
@@ -105,6 +108,8 @@ class ColumnFile:
         columns = self.columns
         given = {role: columns.chosen(role, column) for role, column in chosen.items() if column is not None}
         self.sentence_column = given.get("sentence", next(iter(columns.named("sentence")), None))
+        if self.sentence_column is not None and isinstance(self.table.path, Piece):
+            raise CannotSplitError(f"{self.name} marks its sentences by a column")
         if self.table.heading:
             self.table.inferred.insert(0, f"line {self.table.first_line - 1} is a heading")
         if self.sentence_column is not None and "sentence" not in given:
@@ -222,10 +227,11 @@ class ColumnFile:
 
     @property
     def notices(self) -> list[str]:
-        return self.table.notices + [
-            f"{self.name}: skipped {plural(count, f'{kind} line')} (the first is line {first})."
+        skipped = (
+            Counted(f"{self.name}: skipped ", count, f"{kind} line", f" (the first is line {first}).")
             for kind, (count, first) in self._skipped.items()
-        ]
+        )
+        return added_up([*self.table.notices, *skipped])
 
 
 def _is_boundary(line: str) -> bool:

@@ -1,5 +1,6 @@
 """The built-in parsers of column files, and the classifiers that read a token's stored tags."""
 
+import copy
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -10,10 +11,13 @@ from biotester.core.examples import Example
 from biotester.core.interfaces import Classifier, Labeler, Parser
 from biotester.core.paths import Encoding, StrPath
 from biotester.core.token import Token
-from biotester.files.text import decode
+from biotester.files.cutting import CannotSplitError, Cuts, size_of
+from biotester.files.text import Piece, decode
 from biotester.segments.choosing import SIDES, Column
 from biotester.segments.layout import ColumnFile, Line
 
+LEAST_SHARED_BYTES = 4 << 20
+_PIECES_EACH = 8
 _MAX_TAILS = 50_000
 _SETTING = re.compile(r"(?:(gold|predicted|word|sentence)[-_]column|delimiter)=(.+)")
 
@@ -40,6 +44,7 @@ class CoNLLParser(Parser):
     #: What a tag looks like, which BIOTester sets. Without it any label will do, and no column is inferred.
     is_tag: Callable[[str], bool] | None = None
     _sides: tuple[str, ...] = ("gold",)
+    _piece: Piece | None = None
     _delimiter: str | None = None
     _encoding: Encoding = None
     _chosen: Mapping[str, Column | None] = {}
@@ -75,9 +80,25 @@ class CoNLLParser(Parser):
     def __iter__(self) -> Iterator[Token]:
         return chain.from_iterable(self._sentences())
 
+    def _pieces(self, workers: int) -> list["CoNLLParser"]:
+        """A parser for each piece of the file; none if it is small or cannot be cut."""
+        try:
+            if size_of(self.source, self._encoding) < LEAST_SHARED_BYTES or self._open().sentence_column is not None:
+                return []
+            cuts = Cuts(self.source, self._encoding, paragraphs=True)
+            pieces = cuts.pieces(cuts.even(workers * _PIECES_EACH))
+        except CannotSplitError:
+            return []
+        parsers = [copy.copy(self) for _ in pieces]
+        for parser, piece in zip(parsers, pieces, strict=True):
+            parser._piece = piece
+        return parsers
+
     def _open(self) -> ColumnFile:
         named = list(self._chosen.values())
-        file = ColumnFile(self.source, self.is_tag, delimiter=self._delimiter, encoding=self._encoding, named=named)
+        file = ColumnFile(
+            self._piece or self.source, self.is_tag, delimiter=self._delimiter, encoding=self._encoding, named=named
+        )
         file.choose(self._sides if self._chosen.get("predicted") is None else SIDES, self._chosen)
         return file
 
@@ -90,7 +111,7 @@ class CoNLLParser(Parser):
         tails: dict[str, tuple[str, ...]] = {}
         most_tails = 0 if word_at or file.columns.is_counted else _MAX_TAILS
         sentence: list[Token] = []
-        previous, number, value, new = None, file.table.first_line - 1, "", object.__new__
+        previous, number, value, new = None, file.table.start_line - 1, "", object.__new__
         for block in file.table.blocks():
             has_tabs = b"\t" in block and delimiter != "\t"
             for line in decode(block, self.source, number + 1).split("\n")[:-1]:

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice
 
 from biotester.core.counts import Json
-from biotester.core.errors import InputError, plural, show
+from biotester.core.errors import InputError, show
+from biotester.core.notices import Counted
 from biotester.core.paths import Encoding, StrPath
 from biotester.files.text import display_name, plain_suffix, read_lines
 from biotester.segments.block import TagBlock, blocks_of_lists
@@ -25,8 +26,8 @@ def is_json_lines(path: StrPath) -> bool:
 
 
 def differing_words(count: int, first: str) -> list[str]:
-    found = f"the words differ at {plural(count, 'token')}, first at {first}."
-    return [f"{found} They are scored by position; check that the files are aligned."] if count else []
+    after = f", first at {first}. They are scored by position; check that the files are aligned."
+    return [Counted("the words differ at ", count, "token", after)] if count else []
 
 
 def _in_step(sources: Sequence[Iterator[tuple[int, Json]]], names: Sequence[str]) -> Iterator[list[Part]]:
@@ -43,7 +44,7 @@ def _place_in(names: Sequence[str], part: Part) -> Callable[[int], str]:
 
 
 def line_blocks(
-    tagset: TagSet, paths: list[StrPath], delimiter: str | None, encoding: Encoding
+    tagset: TagSet, paths: list[StrPath], delimiter: str | None, encoding: Encoding, notices: list[str]
 ) -> Iterator[TagBlock[TagSet]]:
     if len(paths) != 2:
         raise InputError("--layout lines needs two files: the gold tags, and the predicted ones.")

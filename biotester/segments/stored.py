@@ -1,20 +1,24 @@
 """Scoring stored tags."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import chain
 from typing import Literal, cast
 
 from biotester.core import progress
 from biotester.core.collector import Keep
 from biotester.core.errors import InputError, show
 from biotester.core.naming import names_its_files
+from biotester.core.notices import added_up
 from biotester.core.options import Given
 from biotester.core.paths import Encoding, StrPath
 from biotester.core.scorer import Scorer
 from biotester.core.test_discrete import TestDiscrete
-from biotester.files.text import display_name
+from biotester.files.cutting import Cuts, size_of
+from biotester.files.text import Piece, display_name
 from biotester.mentions.slices import with_training_set
+from biotester.running.pieces import AnyScorer, Workers, check_size, count_pieces
 from biotester.segments.block import TagBlock
 from biotester.segments.column_files import column_blocks
 from biotester.segments.label_names import LabelNames, read_label_names
@@ -22,6 +26,9 @@ from biotester.segments.rules import SegmentRules
 from biotester.segments.sentence_files import is_json_lines, json_blocks, line_blocks
 from biotester.segments.tags import TagSet
 from biotester.segments.training_set import read_training_set
+
+LEAST_SHARED_BYTES = 64 << 20
+Reader = Callable[..., Iterator[TagBlock[TagSet]]]
 
 
 @names_its_files
@@ -40,6 +47,8 @@ def score_conll(
     label_names: LabelNames | StrPath | None = None,
     encoding: Encoding = None,
     count_docstart: bool = False,
+    jobs: int | None = None,
+    cluster: str | None = None,
     keep: Keep = (),
     **options: Given,
 ) -> TestDiscrete:
@@ -59,6 +68,8 @@ def score_conll(
         label_names: JSON Lines: the tag of each id, as in O,B-PER,I-PER; or a file of them, such as config.json.
         encoding: The input's encoding, if it is not UTF-8.
         count_docstart: Count `-DOCSTART-` rows as tokens, as conlleval.pl does.
+        jobs: Share large files among this many processes.
+        cluster: Share them among the workers of the Dask scheduler at this address.
         keep: What the result holds besides its totals: `"units"`, `"errors"` or `"predictions"`.
         **options: The options of [`SegmentRules`][biotester.SegmentRules].
 
@@ -72,7 +83,7 @@ def score_conll(
         read_training_set, chosen=chosen, delimiter=delimiter, key=gold_key or "gold", label_names=names
     )
     rules = SegmentRules.from_options(**with_training_set(SegmentRules, options, like_gold, encoding))
-    scorer, tagset, notices = Scorer(rules, keep=keep), rules.tagset(), list[str]()
+    scorer, workers = Scorer(rules, keep=keep), Workers(jobs, cluster)
     reading = {"delimiter": delimiter, "layout": layout, "gold_key": gold_key, "predicted_key": predicted_key}
     inputs = {
         **reading,
@@ -91,22 +102,46 @@ def score_conll(
         raise InputError("a sentence on each line has no columns to choose. For JSON Lines, use --gold-key.")
     if label_names is not None and not is_json:
         raise InputError("--label-names is for JSON Lines of ids. A column file needs the tags themselves.")
-    blocks: Iterator[TagBlock[TagSet]]
+    if is_json and len(set(as_json)) > 1:
+        raise InputError(f"{path} and {predicted} must both be JSON Lines or both be column files.")
+    read: Reader
     if is_json:
-        if len(set(as_json)) > 1:
-            raise InputError(f"{path} and {predicted} must both be JSON Lines or both be column files.")
         keys = gold_key or "gold", predicted_key or "predicted"
-        blocks = json_blocks(tagset, paths, keys, names, encoding, notices)
+        read = partial(json_blocks, keys=keys, label_names=names, encoding=encoding)
     elif layout == "lines":
-        blocks = line_blocks(tagset, paths, delimiter, encoding)
+        read = partial(line_blocks, delimiter=delimiter, encoding=encoding)
     else:
-        blocks = column_blocks(
-            tagset, paths, chosen, notices, delimiter, encoding, count_docstart=count_docstart, is_sure=bool(layout)
+        read = partial(
+            column_blocks,
+            chosen=chosen,
+            delimiter=delimiter,
+            encoding=encoding,
+            count_docstart=count_docstart,
+            is_sure=bool(layout),
         )
-    for block in blocks:
-        scorer.count_block(block)
-        progress.advance(block.tokens, "token")
+    cut = partial(_pieces, paths, encoding, workers, paragraphs=not is_json and layout != "lines")
+    if not count_pieces(scorer, workers, cut, partial(_count, read), lambda each: added_up(chain(*each))):
+        notices = _count(read, scorer, paths)
+        scorer.collected.remarks += added_up(notices)
     if not scorer.collected.tallies["tokens"]:
         raise InputError(f"{display_name(path)} holds no tokens. There is nothing to score.")
-    scorer.collected.remarks += notices
+    scorer.collector.log(workers.log_lines)
     return cast(TestDiscrete, scorer.result())
+
+
+def _count(read: Reader, scorer: AnyScorer, paths: Sequence[StrPath]) -> list[str]:
+    """Returns the notices about the files."""
+    notices: list[str] = []
+    for block in read(cast(SegmentRules, scorer.rules).tagset(), list(paths), notices=notices):
+        scorer.count_block(block)
+        progress.advance(block.tokens, "token")
+    return notices
+
+
+def _pieces(paths: list[StrPath], encoding: Encoding, workers: Workers, paragraphs: bool) -> list[tuple[Piece, ...]]:
+    """Two files are cut after as many sentences. If those are not the same ones, their pieces are refused."""
+    check_size(sum(size_of(path, encoding) for path in paths), LEAST_SHARED_BYTES)
+    first, *others = (Cuts(path, encoding, paragraphs=paragraphs) for path in paths)
+    offsets = first.even(workers.count)
+    rest = (other.pieces([other.like(first, offset) for offset in offsets]) for other in others)
+    return list(zip(first.pieces(offsets), *rest, strict=True))

@@ -16,7 +16,8 @@ from biotester.core.paths import Encoding, StrPath
 from biotester.core.result import Result
 from biotester.core.scorer import Scorer
 from biotester.mentions.slices import with_training_set
-from biotester.spans import objects
+from biotester.running.pieces import AnyScorer, Workers, count_pieces
+from biotester.spans import objects, sharing
 from biotester.spans.annotated import Annotated
 from biotester.spans.formats import brat
 from biotester.spans.formats.source import Source
@@ -47,6 +48,8 @@ def score_spans(
     scheme: str | None = None,
     by_position: bool = False,
     encoding: Encoding = None,
+    jobs: int | None = None,
+    cluster: str | None = None,
     keep: Keep = (),
     **options: Given,
 ) -> Result:
@@ -71,6 +74,8 @@ def score_spans(
         scheme: How the tags of a column file make spans; by default lenient.
         by_position: Pair the documents in their order, even if both sides have ids.
         encoding: The input's encoding, if it is not UTF-8.
+        jobs: Share large inputs among this many processes.
+        cluster: Share them among the workers of the Dask scheduler at this address.
         keep: What the result holds besides its totals: `"units"`, `"errors"` or `"predictions"`.
         **options: The options of [`SpanRules`][biotester.SpanRules].
 
@@ -112,8 +117,31 @@ def score_spans(
         sides[0] = _with_texts(sides[0], texts)
     # Two single files of brat are one document, whatever they are called.
     are_single = len(sources) == 2 and all(not os.path.isdir(s.path) and format_of(s) == "brat" for s in sources)
+    workers = Workers(jobs, cluster)
+    if len(sources) == 2 and texts is None and _count_shared(scorer, sources, workers, by_position):
+        return _result(scorer, notices)
     pairs = paired(sides[0], sides[1], notices, by_position=by_position or are_single)
-    return _counted(scorer, ([Pair(*pair)] for pair in pairs), notices)
+    _count(scorer, ([Pair(*pair)] for pair in pairs))
+    scorer.collector.log(workers.log_lines)
+    return _result(scorer, notices)
+
+
+def _count_shared(scorer: AnyScorer, sources: list[Source], workers: Workers, by_position: bool) -> bool:
+    def notices_of(pieces: list[sharing.Pairing]) -> list[str]:
+        sources[0].notices.extend(sharing.notices_of_whole(pieces, by_position=by_position))
+        return []
+
+    def cut() -> list[tuple[Source, Source]]:
+        return sharing.cut(sources, workers.count, by_position=by_position)
+
+    return count_pieces(scorer, workers, cut, partial(_count_piece, by_position), notices_of)
+
+
+def _count_piece(by_position: bool, scorer: AnyScorer, sides: tuple[Source, Source]) -> sharing.Pairing:
+    pairing = sharing.Pairing(([], []), [])
+    pairs = pairing.of(read_documents(sides[0]), read_documents(sides[1]), by_position=by_position)
+    _count(scorer, ([Pair(*pair)] for pair in pairs))
+    return pairing
 
 
 def _name_alike(sources: Sequence[Source]) -> None:
@@ -140,9 +168,7 @@ def _with_texts(documents: Iterator[Annotated], texts: Iterable[str] | Mapping[s
         raise InputError("there are more texts than gold documents.")
 
 
-def _counted(
-    scorer: Scorer[Annotated, Annotated, Annotated], units: Iterable[Sequence[Pair]], notices: list[str]
-) -> Result:
+def _count(scorer: AnyScorer, units: Iterable[Sequence[Pair]]) -> None:
     block: SpanBlock = []
     for pairs in units:
         block.append(pairs)
@@ -152,6 +178,9 @@ def _counted(
             block = []
     if block:
         scorer.count_block(block)
+
+
+def _result(scorer: AnyScorer, notices: list[str]) -> Result:
     if not scorer.collected.tallies["units"]:
         raise InputError(f"there is no document to score. {' '.join(notices)}".strip())
     scorer.collected.remarks += notices
@@ -197,7 +226,8 @@ def span_agreement(
         notices.append(f"left out {plural(len(alone), 'document')} that only one annotator has, such as {alone[0]}.")
     if partial := sum(len(pairs) < len(names) * (len(names) - 1) // 2 for pairs in units):
         notices.append(f"some annotators lack {plural(partial, 'document')}; each pair counts those that both have.")
-    return _counted(scorer, units, notices)
+    _count(scorer, units)
+    return _result(scorer, notices)
 
 
 def _by_document(work: list[list[Annotated]], notices: list[str]) -> list[dict[str, Annotated]]:

@@ -1,20 +1,65 @@
-"""Reading a list of ids, one a line."""
+"""Lists of ids: candidates and terms of interest, one a line or in memory."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
 
 from biotester.core.errors import InputError, show
+from biotester.core.examples import Example
+from biotester.core.options import Resource
 from biotester.core.paths import Encoding, StrPath
 from biotester.files.dialect import SPACES
 from biotester.files.headings import has_role, is_index, plain_name
 from biotester.files.table import Cells, Table
 from biotester.files.text import decode
+from biotester.triples.memory import as_ids
+from biotester.triples.table import Ids
 
-_USUAL_NAMES = ("object", "candidate", "candidates")
+_USUAL_NAMES = ("object", "candidate", "candidates", "term")
+_SUFFIXES = ".txt", ".tsv", ".csv"
 
 
-def _is_name(cell: str) -> bool:
-    return (len(cell) > 1 and has_role(cell, "object")) or plain_name(cell) in ("entity", "entities", "id")
+class IdList(Resource):
+    def __init__(self, names: Iterable[str], notices: Sequence[str] = ()) -> None:
+        ids = Ids()
+        ids.numbers(names)
+        self.names, self.notices = ids.names, notices
+        super().__init__(ids.digest(np.arange(len(ids.names))))
 
 
-def read_id_list(path: StrPath, encoding: Encoding) -> tuple[list[str], list[str]]:
+def read_id_lists(
+    paths: Sequence[StrPath], encoding: Encoding, options: Mapping[str, object], role: str = "object"
+) -> IdList:
+    lists = [_read_id_list(path, encoding, role) for path in paths]
+    return IdList((name for names, _ in lists for name in names), [notice for _, own in lists for notice in own])
+
+
+def ids_in_memory(given: Example) -> IdList | None:
+    """None for the names of files. A list of strings is taken for those if any looks like one."""
+    if isinstance(given, str | os.PathLike):
+        return None
+    if hasattr(given, "columns") and len(given.columns) == 1:
+        given = given[given.columns[0]]
+    if hasattr(given, "columns") or not isinstance(given, Iterable):
+        raise InputError(f"found {show(given)} where files, or one list or column of ids, are wanted.")
+    members = list(given)
+    if all(isinstance(member, str | os.PathLike) for member in members) and (
+        len(members) < 2 or any(map(_may_be_file, members))
+    ):
+        return None
+    return IdList(as_ids(members, lambda index: f"id {index + 1} of the list"))
+
+
+def _may_be_file(name: StrPath) -> bool:
+    return not isinstance(name, str) or name == "-" or name.lower().endswith(_SUFFIXES) or os.path.isfile(name)
+
+
+def _is_name(cell: str, role: str) -> bool:
+    return (len(cell) > 1 and has_role(cell, role)) or plain_name(cell) in ("entity", "entities", "id")
+
+
+def _read_id_list(path: StrPath, encoding: Encoding, role: str) -> tuple[list[str], list[str]]:
     """The distinct ids, and any notices."""
     table = Table(path, encoding)
     has_spaced_ids = sum(" " in line.strip() for _, line in table.sample) > 1
@@ -22,7 +67,7 @@ def read_id_list(path: StrPath, encoding: Encoding) -> tuple[list[str], list[str
     def is_row(cells: Cells) -> bool:
         return has_spaced_ids or " " not in " ".join(cells)
 
-    table.find_heading(lambda cells: _is_name(cells[-1]) and all(map(is_index, cells[:-1])), is_row)
+    table.find_heading(lambda cells: _is_name(cells[-1], role) and all(map(is_index, cells[:-1])), is_row)
     column = len(table.heading) - 1 if table.heading and table.plain.delimiter != SPACES else 0
     if table.heading and table.heading[-1].lower() not in _USUAL_NAMES:
         table.inferred.append(f"{show(table.heading[-1])} on line {table.first_line - 1} taken for a heading")

@@ -11,7 +11,8 @@ from biotester.files.table import Cells, Table, count_known
 
 TRIPLE, CAFA = ("subject", "predicate", "object"), ("target", "term")
 CAFA_KEYWORDS = {"AUTHOR", "MODEL", "KEYWORDS", "ACCURACY", "END"}
-_TRUE, _FALSE = {"1", "+1", "1.0", "true", "yes", "positive"}, {"0", "-1", "0.0", "-1.0", "false", "no", "negative"}
+TRUE_MARKS = {"1", "+1", "1.0", "true", "yes", "positive"}
+FALSE_MARKS = {"0", "-1", "0.0", "-1.0", "false", "no", "negative"}
 
 
 class Layout(NamedTuple):
@@ -137,9 +138,9 @@ class TruthColumns:
     def note(self, cells: Cells, number: int) -> None:
         for column in [column for column in self._columns if column < len(cells)]:
             value = cells[column].strip().lower()
-            if value in _TRUE:
+            if value in TRUE_MARKS:
                 self._has_true.add(column)
-            elif value in _FALSE:
+            elif value in FALSE_MARKS:
                 self._first_false.setdefault(column, (number, cells[column].strip()))
             elif value:
                 self._columns.remove(column)

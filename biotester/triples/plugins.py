@@ -4,11 +4,12 @@ import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from biotester.core.arrays import Array
 from biotester.core.examples import Example, field
 from biotester.core.interfaces import Classifier, Labeler, Parser
 from biotester.core.paths import Encoding, StrPath
 from biotester.triples.reading import TripleFile
-from biotester.triples.table import Ids, short_id
+from biotester.triples.table import Ids, Triples, short_id
 
 
 class Query(NamedTuple):
@@ -27,6 +28,15 @@ class Query(NamedTuple):
     subject: str
     predicate: str
     objects: tuple[str, ...] = ()
+
+
+def queries_of(ids: Ids, gold: Triples, subjects: Array) -> Iterator[Query]:
+    """For the gold of one predicate."""
+    objects: dict[int, set[str]] = {}
+    for subject, value in zip(gold.subjects.tolist(), gold.objects.tolist(), strict=True):
+        objects.setdefault(subject, set()).add(ids.names[value])
+    predicate = ids.names[gold.predicates[0]]
+    return (Query(ids.names[subject], predicate, tuple(sorted(objects[subject]))) for subject in subjects.tolist())
 
 
 class TripleParser(Parser):

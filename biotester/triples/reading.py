@@ -5,7 +5,6 @@ Polars reads plain blocks. Any other goes line by line through `_careful_columns
 
 import math
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,16 +12,20 @@ import numpy as np
 from biotester.core import progress
 from biotester.core.arrays import Array
 from biotester.core.errors import InputError, plural, show
+from biotester.core.notices import Counted, added_up
 from biotester.core.paths import Encoding, StrPath
+from biotester.core.threads import ahead
 from biotester.files.table import Table, picker
 from biotester.files.text import MAX_UNPACKED_BYTES, decode
 from biotester.triples.layout import CAFA_KEYWORDS, Layout, TruthColumns
-from biotester.triples.table import NO_PREDICATE, Ids, Triples, joined
+from biotester.triples.source import TripleSource
+from biotester.triples.table import NO_PREDICATE, Ids, Triples, starts_of_runs
 
 if TYPE_CHECKING:
     import polars as pl
 
-_BLOCK_BYTES = 8 << 20
+_BLOCK_BYTES = 16 << 20
+_SLOTS = 1 << 20
 _HEAD_BYTES = 512
 _MAX_FAULTS = 20
 #: Below this, importing Polars takes longer than reading without it.
@@ -31,16 +34,7 @@ _SMALL_BYTES = 1 << 20
 _ARCHIVE_STARTS = (b"\x1f\x8b", b"x\x01", b"x^", b"(\xb5")
 
 
-def _ahead(blocks: Iterator[bytes]) -> Iterator[bytes]:
-    """Unpacks the next block while this one is parsed."""
-    with ThreadPoolExecutor(1) as pool:
-        coming = pool.submit(next, blocks, None)
-        while (block := coming.result()) is not None:
-            coming = pool.submit(next, blocks, None)
-            yield block
-
-
-class TripleFile:
+class TripleFile(TripleSource):
     """`cafa` says whether rows are target and term. None finds out, by `is_term` if the file has no scores.
 
     A file that `was_accepted` earlier cannot be mended: an unclear heading that allows the usual order gets it.
@@ -64,7 +58,8 @@ class TripleFile:
         #: If a list, it gathers the first few bad rows, which are raised together.
         self.faults: list[str] | None = None
         self._truth = None if scored or self.cafa else TruthColumns(self._table, self._layout.columns)
-        self._seen: dict[str, tuple[pl.Enum, Array]] = {}
+        #: For each slot, the hash of the id that was last there, and one more than its number.
+        self._slot_hashes, self._slot_numbers = np.zeros(_SLOTS, np.uint64), np.zeros(_SLOTS, np.int32)
         self._has_more_columns = False
         self._texts = 0
 
@@ -80,41 +75,40 @@ class TripleFile:
         if len(self.faults) == _MAX_FAULTS:
             raise InputError(f"{self.name}: the check stopped at line {number}, after {_MAX_FAULTS} errors.")
 
-    def read(self, ids: Ids, *, may_be_empty: bool = False) -> Triples:
-        triples = joined(self.parts(ids))
-        if not len(triples.subjects) and not may_be_empty:
-            raise InputError(f"{self.name} holds no rows. There is nothing to score.")
-        return triples
-
     def parts(self, ids: Ids) -> Iterator[Triples]:
-        number = self._table.first_line
-        for whole in _ahead(self._table.blocks()):
-            # CAFA's opening lines must not send a large block down the slow path.
-            cut = whole.find(b"\n", _HEAD_BYTES) + 1 if number == self._table.first_line else 0
-            for block in filter(None, (whole[:cut], whole[cut:])):
-                columns = self._plain_columns(block, ids) if len(block) > _SMALL_BYTES else None
-                lines = block.count(b"\n") if columns is None else len(columns[0])
-                columns = columns or self._careful_columns(block, number, ids)
-                number += lines
-                if self.cafa:
-                    columns.insert(1, np.full(len(columns[0]), ids[NO_PREDICATE], np.int32))
-                progress.advance(lines, "row")
-                yield Triples(
-                    columns[0], columns[1], columns[2], columns[3] if self._scored else np.zeros(len(columns[0]))
-                )
+        number = self._table.start_line
+        for block, frame in ahead(self._framed(ahead(self._table.blocks()))):
+            columns = None if frame is None else self._plain_columns(frame, ids)
+            lines = block.count(b"\n") if columns is None else len(columns[0])
+            columns = columns or self._careful_columns(block, number, ids)
+            number += lines
+            if self.cafa:
+                columns.insert(1, np.full(len(columns[0]), ids[NO_PREDICATE], np.int32))
+            progress.advance(lines, "row")
+            yield Triples(columns[0], columns[1], columns[2], columns[3] if self._scored else np.zeros(len(columns[0])))
         if self._truth:
             self._truth.check()
         self.notices = self._table.notices
         if self._has_more_columns and (self._scored or not self.cafa):
             self.notices.append(f"{self.name} has columns besides {', '.join(self._layout.roles)}; they are ignored.")
         if self._texts:
-            self.notices.append(f"{self.name}: skipped {plural(self._texts, 'Text row')}, which Fmax does not score.")
+            self.notices.append(
+                Counted(f"{self.name}: skipped ", self._texts, "Text row", ", which Fmax does not score.")
+            )
+        self.notices = added_up(self.notices)
 
-    def _plain_columns(self, block: bytes, ids: Ids) -> list[Array] | None:
+    def _framed(self, blocks: Iterator[bytes]) -> Iterator[tuple[bytes, "pl.DataFrame | None"]]:
+        for number, whole in enumerate(blocks):
+            # CAFA's opening lines must not send a large block down the slow path.
+            cut = 0 if number else whole.find(b"\n", _HEAD_BYTES) + 1
+            for block in filter(None, (whole[:cut], whole[cut:])):
+                yield block, self._frame(block) if len(block) > _SMALL_BYTES else None
+
+    def _frame(self, block: bytes) -> "pl.DataFrame | None":
         import polars as pl
 
         roles, columns = self._layout.roles, self._layout.columns
-        if b"\r" in block or block.startswith(_ARCHIVE_STARTS) or (self._truth and self._truth.is_open):
+        if b"\r" in block or block.startswith(_ARCHIVE_STARTS):
             return None
         block = block.replace(b" ", b"\t") if self._layout.delimiter is None else block
         width = block.count(b"\t", 0, block.index(b"\n")) + 1
@@ -135,39 +129,49 @@ class TripleFile:
             return None
         if any(frame[role].has_nulls() for role in roles) or (self._scored and not frame["score"].is_finite().all()):
             return None
+        hashes = {f"{role} hash": frame[role].hash().rechunk() for role in roles if role != "score"}
+        return frame.with_columns(**hashes)
+
+    def _plain_columns(self, frame: "pl.DataFrame", ids: Ids) -> list[Array] | None:
+        if self._truth and self._truth.is_open:
+            return None
         arrays = []
-        for role in roles:
-            array = frame[role].to_numpy() if role == "score" else self._numbered(frame[role], ids)
+        for role in self._layout.roles:
+            array = (
+                frame[role].to_numpy()
+                if role == "score"
+                else self._numbered(frame[role], frame[f"{role} hash"].to_numpy(), ids)
+            )
             if array is None:
                 return None
             arrays.append(array)
-        self._has_more_columns |= any(frame[str(i)].null_count() < len(frame) for i in self._layout.others(width))
+        others = (name for name in frame.columns if name.isdecimal() and int(name) not in self._layout.ignored)
+        self._has_more_columns |= any(frame[name].null_count() < len(frame) for name in others)
         return arrays
 
-    def _numbered(self, column: "pl.Series", ids: Ids) -> Array | None:
-        """Only ids that the last blocks did not have reach Python. None if one of them needs the careful rules."""
-        import polars as pl
+    def _numbered(self, column: "pl.Series", hashes: Array, ids: Ids) -> Array | None:
+        """Only ids that a table of 64-bit hashes lacks reach Python. None if one of them needs the careful rules."""
+        heads = starts_of_runs(hashes)
+        in_runs = len(heads) * 4 < len(hashes)
+        hashes = hashes.take(heads) if in_runs else hashes
+        slots = hashes.view(np.int64) & _SLOTS - 1
+        numbers: Array = self._slot_numbers.take(slots)
+        if len(missed := np.flatnonzero((self._slot_hashes.take(slots) != hashes) | (numbers == 0))):
+            _, firsts, which = np.unique(hashes.take(missed), return_index=True, return_inverse=True)
+            new = missed[firsts]
+            names = column.gather(heads[new] if in_runs else new).to_list()
+            if not self._are_plain(names):
+                return None
+            numbers[missed] = (ids.numbers(names) + 1)[which]
+            new = new[np.unique(slots[new], return_index=True)[1]]  # one for each slot
+            self._slot_hashes[slots[new]], self._slot_numbers[slots[new]] = hashes[new], numbers[new]
+        numbers -= 1
+        return numbers.repeat(np.diff(heads, append=len(column))) if in_runs else numbers
 
-        heads = np.flatnonzero(column.ne_missing(column.shift()).to_numpy())
-        in_runs = len(heads) * 4 < len(column)
-        values = column.gather(heads) if in_runs else column
-        seen, numbers = self._seen.get(column.name, (None, np.empty(0, np.int32)))
-        if seen is None or len(numbers) > 2 * len(values):
-            seen, numbers = pl.Enum([]), np.empty(0, np.int32)
-        codes = values.cast(seen, strict=False)
-        if codes.has_nulls():
-            new = values.filter(codes.is_null()).unique(maintain_order=True)
-            listed = new.to_list()
-            if not all(map(str.strip, listed)) or (
-                self._layout.delimiter is None and " ".join(listed).split() != listed
-            ):
-                return None
-            if self.cafa and not {*CAFA_KEYWORDS, "Text"}.isdisjoint(listed):
-                return None
-            seen, numbers = pl.Enum(pl.concat([seen.categories, new])), np.concatenate([numbers, ids.numbers(listed)])
-            self._seen[column.name], codes = (seen, numbers), values.cast(seen)
-        found: Array = numbers.take(codes.to_physical().to_numpy())
-        return found.repeat(np.diff(heads, append=len(column))) if in_runs else found
+    def _are_plain(self, names: list[str]) -> bool:
+        if not all(map(str.strip, names)) or (self._layout.delimiter is None and " ".join(names).split() != names):
+            return False
+        return not self.cafa or {*CAFA_KEYWORDS, "Text"}.isdisjoint(names)
 
     def _careful_columns(self, block: bytes, first_line: int, ids: Ids) -> list[Array]:
         layout, rows, scores = self._layout, [], []

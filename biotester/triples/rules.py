@@ -1,6 +1,7 @@
 """What links and ontology share: a live model's scores are gathered as triples, and then counted as a file's are."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
@@ -16,19 +17,21 @@ from biotester.core.paths import Encoding, StrPath
 from biotester.core.result import Result
 from biotester.core.rules import PooledRules
 from biotester.core.slices import Slice
+from biotester.triples.memory import TripleRows, is_path
 from biotester.triples.plugins import Query
 from biotester.triples.reading import TripleFile
+from biotester.triples.source import TripleSource
 from biotester.triples.table import NO_PREDICATE, Ids, Triples, joined
 
 _ROWS_AT_ONCE = 1 << 16
 
 
 class TripleBlock(NamedTuple):
-    """Both sides, numbered by `ids`."""
+    """Both sides, numbered by `ids`. The submission comes in parts, which a file gives once and numbers as it goes."""
 
     ids: Ids
     gold: Triples
-    submission: Triples
+    submission: Iterable[Triples]
 
 
 class Scored(NamedTuple):
@@ -39,7 +42,7 @@ class Scored(NamedTuple):
 class KnownTriples(Resource):
     """The rows of some files, to be numbered by any block's ids."""
 
-    def __init__(self, files: Iterable[TripleFile]) -> None:
+    def __init__(self, files: Iterable[TripleSource]) -> None:
         self._ids, self.notices, parts = Ids(), list[str](), []
         for file in files:
             parts.append(file.read(self._ids, may_be_empty=True))
@@ -55,12 +58,20 @@ def read_known(paths: Sequence[StrPath], encoding: Encoding, options: Mapping[st
     return KnownTriples(TripleFile(path, scored=False, encoding=encoding) for path in paths)
 
 
+def known_in_memory(given: Example, *, cafa: bool | None = False) -> KnownTriples | None:
+    """For rows or a list of frames; None for the names of files."""
+    if isinstance(given, list | tuple) and given and all(hasattr(member, "columns") for member in given):
+        return KnownTriples(TripleRows(frame, "known", scored=False, cafa=cafa) for frame in given)
+    members = [given] if is_path(given) or hasattr(given, "columns") or not isinstance(given, Iterable) else given
+    return None if all(map(is_path, members)) else KnownTriples([TripleRows(given, "known", scored=False, cafa=cafa)])
+
+
 class TripleRules(PooledRules[Query, Scored, list[str], TripleBlock]):
     def check_example(self, example: Example, number: int) -> Query:
         subject, predicate = field(example, "subject"), field(example, "predicate", NO_PREDICATE)
         if subject is None and type(example) in (tuple, list) and len(example) >= 2:
             subject, predicate = example[:2]
-        _check_ids([subject, predicate or "none"], "the example needs a `subject` and a `predicate`, but has")
+        check_ids([subject, predicate or "none"], "the example needs a `subject` and a `predicate`, but has")
         return Query(subject, predicate)
 
     def known_slices(self) -> list[Slice]:
@@ -72,7 +83,7 @@ class TripleRules(PooledRules[Query, Scored, list[str], TripleBlock]):
             scores = np.fromiter(scored.values(), np.float64, len(scored))
         except (AttributeError, TypeError, ValueError):
             raise InputError(f"found {show(answer)}, where a dict of ids and numbers is wanted.") from None
-        _check_ids(list(scored), "it scored")
+        check_ids(list(scored), "it scored")
         if not np.isfinite(scores).all():
             name, score = list(scored.items())[int(np.argmin(np.isfinite(scores)))]
             raise InputError(f"{name!r} has the score {score}, which is no finite number.")
@@ -80,7 +91,7 @@ class TripleRules(PooledRules[Query, Scored, list[str], TripleBlock]):
 
     def check_gold(self, answer: Example) -> list[str]:
         objects = list(answer) if isinstance(answer, Iterable) and not isinstance(answer, str) else [answer]
-        _check_ids(objects, "it gave")
+        check_ids(objects, "it gave")
         return objects
 
     def pack(self, answers: Iterable[tuple[Query, Scored, list[str]]]) -> TripleBlock:
@@ -93,14 +104,15 @@ class TripleRules(PooledRules[Query, Scored, list[str], TripleBlock]):
             return Triples(subjects.repeat(sizes), predicates.repeat(sizes), objects, np.zeros(len(objects)))
 
         submission = triples([scored.objects for scored in predictions])
-        return TripleBlock(
-            ids, triples(golds), submission._replace(scores=np.concatenate([s.scores for s in predictions]))
-        )
+        scores = np.concatenate([scored.scores for scored in predictions])
+        return TripleBlock(ids, triples(golds), [submission._replace(scores=scores)])
 
     def join(self, blocks: Sequence[TripleBlock]) -> TripleBlock:
         ids = Ids()
         gold = joined(block.gold.renumbered(block.ids, ids) for block in blocks)
-        return TripleBlock(ids, gold, joined(block.submission.renumbered(block.ids, ids) for block in blocks))
+        rows = joined(part.renumbered(block.ids, ids) for block in blocks for part in block.submission)
+        starts = range(0, len(rows.scores), _ROWS_AT_ONCE)
+        return TripleBlock(ids, gold, [rows.where(slice(start, start + _ROWS_AT_ONCE)) for start in starts])
 
     def check_merge(self, first: Result, second: Result) -> None:
         for ours, theirs in records_of_shared_labels(first, second):
@@ -125,11 +137,16 @@ def records_of_shared_labels(first: Result, second: Result) -> Iterator[tuple[Sc
     return ((ours, other) for ours in first.recorded.get("labels", ()) for other in theirs.get(ours["label"], ()))
 
 
-def submission_lines(block: TripleBlock) -> Iterator[str]:
-    names = block.ids.names
-    for start in range(0, len(block.submission.scores), _ROWS_AT_ONCE):
-        rows = zip(*(column[start : start + _ROWS_AT_ONCE].tolist() for column in block.submission), strict=True)
-        yield "".join("\t".join(filter(None, (names[s], names[p], names[o], f"{x!r}\n"))) for s, p, o, x in rows)
+def submitted(block: TripleBlock, collector: Collector) -> Iterator[Triples]:
+    """The submission's parts, which become the result's predictions as they pass."""
+    for part in block.submission:
+        collector.predictions(partial(_as_lines, part, block.ids.names))
+        yield part
+
+
+def _as_lines(part: Triples, names: list[str]) -> list[str]:
+    rows = zip(*(column.tolist() for column in part), strict=True)
+    return ["".join("\t".join(filter(None, (names[s], names[p], names[o], f"{x!r}\n"))) for s, p, o, x in rows)]
 
 
 def mean_over_labels(labels: Mapping[str, Scores], names: Iterable[str]) -> Scores:
@@ -137,7 +154,7 @@ def mean_over_labels(labels: Mapping[str, Scores], names: Iterable[str]) -> Scor
     return {name: sum(values) / len(values) if values else None for name, values in columns.items()}
 
 
-def _check_ids(names: list[Example], complaint: str) -> None:
+def check_ids(names: list[Example], complaint: str) -> None:
     def is_sound(listed: list[Example]) -> bool:
         try:
             text = "".join(listed)

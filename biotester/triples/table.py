@@ -13,6 +13,7 @@ from biotester.core.arrays import Array
 _OBO_IRI = re.compile(r"http://purl\.obolibrary\.org/obo/(?:(\w+)_(\d+)|([^\W_]+)_([^/#]+))")
 #: The predicate of rows from CAFA's files, which have none.
 NO_PREDICATE = ""
+MAX_TABLE_CELLS = 1 << 23
 
 
 def short_id(name: str) -> str:
@@ -35,6 +36,12 @@ class Ids(dict[str, int]):
         if number == len(self.names):
             self.names.append(short)
         return number
+
+    def copy(self) -> "Ids":
+        other = Ids()
+        other.update(self)
+        other.names = self.names.copy()
+        return other
 
     def numbers(self, names: Iterable[str]) -> Array:
         return np.fromiter(map(self.__getitem__, names), np.int32)
@@ -65,12 +72,24 @@ class Ids(dict[str, int]):
         """Identifies the set of rows in these columns, whatever their order."""
         return hashlib.sha256(distinct(self._hashed(*columns)).astype("<u8").tobytes()).hexdigest()[:16]
 
-    def digests_by_subject(self, rows: "Triples", subjects: Array) -> Array:
-        """The same for the rows of each of these subjects."""
+    def sum_of_hashes(self, numbers: Array) -> int:
+        """Identifies a set of ids. Those of two sets that share none add up."""
+        return int(_stirred(self._hashed(numbers)).sum())
+
+    def digests_by_group(self, rows: "Triples", groups: Array, count: int) -> Array:
+        """Identifies the set of rows in each of `count` groups. The group -1 is left out."""
         hashes, firsts = np.unique(self._hashed(*rows[:3]), return_index=True)
-        digests = np.zeros(len(subjects) + 1, np.uint64)  # the last is for the other subjects
-        np.add.at(digests, self.positions(subjects)[rows.subjects[firsts]], hashes ^ hashes >> np.uint64(32))
+        digests = np.zeros(count + 1, np.uint64)
+        np.add.at(digests, groups[firsts], _stirred(hashes))
         return digests[:-1]
+
+    def digests_by_subject(self, rows: "Triples", subjects: Array) -> Array:
+        return self.digests_by_group(rows, self.positions(subjects)[rows.subjects], len(subjects))
+
+
+def _stirred(hashes: Array) -> Array:
+    stirred: Array = hashes ^ hashes >> np.uint64(32)
+    return stirred
 
 
 class Triples(NamedTuple):
@@ -81,8 +100,11 @@ class Triples(NamedTuple):
     objects: Array
     scores: Array
 
-    def where(self, chosen: Array) -> "Triples":
+    def where(self, chosen: Array | slice) -> "Triples":
         return Triples(*(column[chosen] for column in self))
+
+    def backwards(self) -> "Triples":
+        return Triples(self.objects, self.predicates, self.subjects, self.scores)
 
     def renumbered(self, old: Ids, new: Ids) -> "Triples":
         numbers = new.numbers(old.names)
@@ -106,6 +128,65 @@ def joined(parts: Iterable[Triples]) -> Triples:
 def pair_keys(first: Array, second: Array) -> Array:
     keys: Array = first.astype(np.int64) << 32 | second
     return keys
+
+
+def halves(keys: Array) -> tuple[Array, Array]:
+    """The pairs of these keys."""
+    return keys >> 32, keys & 0xFFFFFFFF
+
+
+def positions_in(ordered: Array, keys: Array) -> tuple[Array, Array]:
+    """Which keys are in an ordered array, and where."""
+    at = np.searchsorted(ordered, keys)
+    found = np.flatnonzero(at < len(ordered))
+    found = found[ordered[at[found]] == keys[found]]
+    return found, at[found]
+
+
+def is_among(keys: Array, ordered: Array) -> Array:
+    found = np.zeros(len(keys), bool)
+    found[positions_in(ordered, keys)[0]] = True
+    return found
+
+
+def stable_order(keys: Array) -> Array:
+    """As a stable `argsort` of keys from 0. Sorting each with its index in its low bits is several times as fast."""
+    bits = len(keys).bit_length()
+    if int(keys.max(initial=0)).bit_length() + bits > 63:
+        return np.argsort(keys, kind="stable")
+    packed: Array = keys.astype(np.int64) << bits | np.arange(len(keys))
+    packed.sort()
+    return packed & (1 << bits) - 1
+
+
+class PairIndex:
+    """Finds the positions of some distinct pairs of numbers: in a table if that is small, or else by search."""
+
+    def __init__(self, first: Array, second: Array) -> None:
+        self._rows, self._columns = (np.zeros(int(side.max(initial=0)) + 2, np.int64) for side in (first, second))
+        rows, columns = distinct(first), distinct(second)
+        # Row and column 0 stand for every number that is in no pair.
+        self._columns[columns] = np.arange(1, len(columns) + 1)
+        self._rows[rows] = np.arange(1, len(rows) + 1) * (len(columns) + 1)
+        cells, size = self._cells(first, second), (len(rows) + 1) * (len(columns) + 1)
+        self._order = np.argsort(cells)
+        self._ordered, self._table = cells[self._order], None
+        if size <= MAX_TABLE_CELLS:
+            self._table = np.full(size, -1, np.int32)
+            self._table[cells] = np.arange(len(cells))
+
+    def _cells(self, first: Array, second: Array) -> Array:
+        cells: Array = self._rows.take(first, mode="clip") + self._columns.take(second, mode="clip")
+        return cells
+
+    def find(self, first: Array, second: Array) -> Array:
+        """Each pair's position, or -1."""
+        if self._table is not None:
+            return self._table.take(self._cells(first, second))
+        positions = np.full(len(first), -1, np.int32)
+        found, at = positions_in(self._ordered, self._cells(first, second))
+        positions[found] = self._order[at]
+        return positions
 
 
 def starts_of_runs(ordered: Array) -> Array:

@@ -88,6 +88,8 @@ def update(
     retry_failed: Annotated[bool, Option("--retry-failed", help="Score the submissions that failed again.")] = False,
     quiet: Annotated[bool, Option("--quiet", help="Say nothing if nothing was due.")] = False,
     wait: Annotated[bool, Option("--wait", help="If another update is running, go on when it ends.")] = False,
+    jobs: Annotated[int | None, Option(metavar="N", help="Share the submissions among this many processes.")] = None,
+    cluster: Annotated[str | None, Option(metavar="ADDRESS", help="Or among a Dask scheduler's workers.")] = None,
     debug: Debug = False,
 ) -> None:
     """Publish the releases that are due, then enrol and score. Safe to repeat; exits with 1 if a part failed."""
@@ -100,6 +102,7 @@ def update(
     with console.running(debug) as write:
         _open(data, database)
         from biotester.challenge import updating
+        from biotester.running.pieces import Workers
 
         updating.update(
             slugs or (),
@@ -107,6 +110,7 @@ def update(
             retry=retry_failed,
             quiet=quiet,
             wait=wait,
+            workers=Workers(jobs, cluster),
             say=lambda line: write(f"{line}\n"),
             complain=complain,
         )

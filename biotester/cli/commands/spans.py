@@ -1,6 +1,7 @@
 """biotester spans [agreement]"""
 
 import gc
+from functools import wraps
 
 import typer
 from typer.core import TyperCommand
@@ -8,9 +9,12 @@ from typer.core import TyperCommand
 from biotester.cli.console import new_app
 from biotester.cli.stored import stored_command
 from biotester.core.examples import Example
+from biotester.core.result import Result
+from biotester.core.threads import cores
 from biotester.spans.rules import SpanRules
 from biotester.spans.stored import score_spans, span_agreement
 
+_MOST_JOBS = 4
 _agreement = new_app()
 _agreement.command("agreement")(stored_command(span_agreement, SpanRules))
 
@@ -24,10 +28,20 @@ class _OrAgreement(TyperCommand):
         return super().main(args, prog_name, *more, **options)
 
 
+@wraps(score_spans)
+def _on_all_cores(**arguments: Example) -> Result:
+    """Unless told otherwise, and without a word where one process is faster."""
+    if "jobs" in arguments or "cluster" in arguments:
+        return score_spans(**arguments)
+    result = score_spans(**arguments, jobs=min(cores(), _MOST_JOBS))
+    result.log_lines.clear()
+    return result
+
+
 app = new_app()
 app.command("spans", cls=_OrAgreement, epilog="`biotester spans agreement DIR DIR...` scores annotators in pairs.")(
     stored_command(
-        score_spans,
+        _on_all_cores,
         SpanRules,
         without=["texts"],
         adjust=lambda *_: gc.disable(),  # reading makes millions of objects and no cycles

@@ -50,6 +50,12 @@ def read(source: Source) -> Iterator[Annotated]:
         plain = file.with_suffix("") if file.suffix.lower() in ARCHIVE_SUFFIXES else file
         yield _document(plain.stem, os.fspath(source.path), str(plain.with_suffix("")), source.encoding)
         return
+    for name, path in source.files or documents_in(source):
+        yield _document(name, path, path[:-4], source.encoding)
+
+
+def documents_in(source: Source) -> list[tuple[str, str]]:
+    """The id and the .ann file of each in a folder."""
     files = files_in(source.path)
     if not files:
         raise InputError(f"{source.name} is a folder without .ann files. Name a folder of brat files, or one file.")
@@ -58,8 +64,7 @@ def read(source: Source) -> Iterator[Annotated]:
             f"{source.name}: left out {plural(len(bare), 'text')} without an .ann, first {bare[0]}.txt."
         )
     in_full = source.full_names or has_namesakes(files)
-    for name, path in files.items():
-        yield _document(name if in_full else name.rpartition("/")[2], path, path[:-4], source.encoding)
+    return [(name if in_full else name.rpartition("/")[2], path) for name, path in files.items()]
 
 
 def _document(name: str, path: str, stem: str, encoding: Encoding) -> Annotated:

@@ -20,6 +20,8 @@ class Source:
     encoding: Encoding = None
     #: Whether brat documents are named with their subfolders even if they need not be.
     full_names: bool = False
+    #: The id and the file of each document to read, if that is only a part of a folder of brat.
+    files: list[tuple[str, str]] | None = None
     notices: list[str] = field(default_factory=list)
 
     @property

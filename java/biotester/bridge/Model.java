@@ -84,6 +84,35 @@ public final class Model {
     });
   }
 
+  /** The ids of the columns of a model that gives matrices. */
+  public Job candidates() {
+    return new Job(() -> {
+      Object names = callWith("candidates");
+      return Strings.pack(names instanceof Collection ? new ArrayList<>((Collection<?>) names) : Arrays.asList((Object[]) names));
+    });
+  }
+
+  public Job matrix(String name, String[] entities, String[] predicates) {
+    return new Job(() -> callWith(name, entities, predicates));
+  }
+
+  public boolean has(String name, int parameters) {
+    return Classes.method(kind, name, parameters) != null;
+  }
+
+  private Object callWith(String name, Object... arguments) {
+    ExitGuard.calling(kind, name);
+    try {
+      Method method = Classes.method(kind, name, arguments.length);
+      if (method == null) {
+        throw new Failure(kind, "it has no public " + name + "().", null);
+      }
+      return method.invoke(classifier, arguments);
+    } catch (Throwable thrown) {
+      throw Failure.of(kind, thrown);
+    }
+  }
+
   public Job invoke(String name, Object example) {
     return new Job(() -> call(Classes.method(kind, name, 1), name, example));
   }

@@ -1,0 +1,95 @@
+"""Scoring the submissions of one release. It needs no database, so workers can do it."""
+
+import hashlib
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, cast
+
+from biotester.core.counts import Scores
+from biotester.core.errors import BiotesterError, InputError, NothingToScoreError
+from biotester.core.paths import StrPath
+from biotester.links.rules import LinkRules
+from biotester.ontology.obo import UNKNOWN, Ontology
+from biotester.ontology.rules import OntologyRules
+from biotester.triples.reading import TripleFile
+from biotester.triples.rules import TripleRules
+from biotester.triples.tester import Gold
+
+
+class Upload(NamedTuple):
+    path: StrPath
+    sha256: str
+
+
+class Failure(NamedTuple):
+    reason: str
+    #: Whether it is only that the release has nothing new to score.
+    is_nothing_new: bool = False
+
+
+@dataclass
+class Round:
+    """One release's files, read once for all its submissions. Without an ontology, they are links."""
+
+    gold: StrPath
+    known: StrPath
+    candidates: StrPath
+    ontology: StrPath | None
+    ia: StrPath | None
+
+    def __call__(self, upload: Upload) -> Scores | Failure:
+        try:
+            return self._score(upload)
+        except Exception as error:  # whatever it is, the other teams still get their scores
+            return Failure(
+                str(error) if isinstance(error, BiotesterError) else repr(error), self._is_nothing_new(error)
+            )
+
+    @cached_property
+    def _rules(self) -> TripleRules:
+        if self.ontology is None:
+            return LinkRules.from_options(known=self.known, candidates=self.candidates)
+        return OntologyRules.from_options(ontology=self.ontology, ia=self.ia, known=self.known)
+
+    @cached_property
+    def _gold(self) -> Gold:
+        return Gold(TripleFile(self.gold, scored=False))
+
+    def _score(self, upload: Upload) -> Scores:
+        with open(upload.path, "rb") as file:
+            if hashlib.file_digest(file, "sha256").hexdigest() != upload.sha256:
+                raise InputError(f"{upload.path} no longer has its checksum. Restore it from a backup.")
+        rules, gold = self._rules, self._gold
+        submission = TripleFile(upload.path, scored=True, was_accepted=True)
+        scores = gold.score(rules, submission).to_dict()
+        if self.ontology is not None:
+            for label, row in scores["labels"].items():
+                row["gold"] = self._gold_by_namespace[label]
+            scores["overall"]["gold"] = sum(row["gold"] for row in scores["labels"].values())
+        # The site wrote the known file, so if none of it is of use, that is no mistake. Uploading told of the rest.
+        told = {*gold.notices, *submission.notices}
+        notices = [text for text in scores["notices"] if "no known row" not in text and text not in told]
+        return {**{key: scores[key] for key in ("labels", "overall", "signature")}, "notices": notices}
+
+    @cached_property
+    def _namespaces(self) -> list[int]:
+        """Of each new relation's term; negative if the ontology cannot place it."""
+        return cast(list[int], self._terms.locate(self._gold.ids.names)[0].take(self._gold.rows.objects).tolist())
+
+    @property
+    def _terms(self) -> Ontology:
+        return cast(Ontology, cast(OntologyRules, self._rules).ontology)
+
+    @cached_property
+    def _gold_by_namespace(self) -> Counter[str]:
+        """The new relations that the ontology can place, by the label that they are scored under."""
+        ids, names = self._gold.ids.names, list(self._terms.graphs)
+        pairs = zip(self._gold.rows.predicates.tolist(), self._namespaces, strict=True)
+        return Counter(f"{ids[predicate]} {names[namespace]}" for predicate, namespace in pairs if namespace >= 0)
+
+    def _is_nothing_new(self, error: Exception) -> bool:
+        """If the ontology lacks some of the terms, it is rather the ontology that costs everyone the round."""
+        if not isinstance(error, NothingToScoreError):
+            return False
+        return self.ontology is None or UNKNOWN not in self._namespaces

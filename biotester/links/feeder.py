@@ -1,0 +1,170 @@
+"""Asking a live model of links. One that gives matrices, and any under kgc, is asked once all the gold is known."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple, cast
+
+import numpy as np
+
+from biotester.core import progress
+from biotester.core.errors import InputError, PluginError, class_name, plural
+from biotester.core.examples import Example
+from biotester.core.interfaces import preferred_method
+from biotester.links.matrices import METHODS, MatrixModel
+from biotester.links.queries import LinkTask
+from biotester.links.rules import LinkRules, Ranked, RankedBlock
+from biotester.running import asking
+from biotester.running.asking import Batch
+from biotester.running.feeder import READ, Feeder, Share
+from biotester.triples.plugins import Query
+from biotester.triples.rules import Scored, TripleBlock
+from biotester.triples.table import short_id
+
+_GOLD_AT_ONCE = 1 << 12
+#: So many batches are one piece of work, for a piece has a cost of its own.
+_BATCHES_AT_ONCE = 8
+
+
+class _Range(NamedTuple):
+    """Some queries of one side."""
+
+    side: int
+    start: int
+    stop: int
+
+
+class _Asked(NamedTuple):
+    example: Example
+    query: Query
+    #: If it is asked only for the side of subjects, the objects that matter there.
+    wanted: frozenset[str] | None = None
+
+
+class LinkFeeder(Feeder):
+    @property
+    def _rules(self) -> LinkRules:
+        return cast(LinkRules, self.scorer.rules)
+
+    @cached_property
+    def _gives_matrices(self) -> bool:
+        plugin = self.classifier.plugin
+        return preferred_method(plugin, METHODS["object"], "scores") == METHODS["object"]
+
+    def batches(self) -> Iterator[Batch]:
+        if self._gives_matrices:
+            return (Batch(number, [own]) for number, own in enumerate(self._ranges()))
+        if self._rules.protocol == "kgc":
+            return asking.batches(self._both_sides(), asking.batch_size(self.classifier.plugin))
+        return super().batches()
+
+    def share(self, index: int, count: int) -> Share | None:
+        is_usual = not self._gives_matrices and self._rules.protocol != "kgc"
+        return super().share(index, count) if is_usual else None
+
+    def skip(self, batch: Batch) -> None:
+        if not self._gives_matrices and self._rules.protocol != "kgc":
+            super().skip(batch)
+
+    def feed(self, batches: Iterable[Batch]) -> None:
+        for batch in batches:
+            if self._gives_matrices:
+                self._rank(batch)
+            elif self._rules.protocol == "kgc":
+                self._score(batch)
+            else:
+                super().feed([batch])
+
+    @cached_property
+    def _gold(self) -> list[_Asked]:
+        """Each example, with its true objects in its query."""
+        found = []
+        for batch in asking.batches(self.units(), _GOLD_AT_ONCE):
+            for number, example in enumerate(batch.units, batch.start):  # one by one, for a parser may reuse its own
+                query, [objects] = self.checked(example, number), self.ask(self.labeler, [example], number)
+                found.append(_Asked(example, cast(Query, query)._replace(objects=tuple(cast(list[str], objects)))))
+        return found
+
+    def _gold_block(self) -> TripleBlock:
+        nothing = Scored([], np.empty(0))
+        return self._rules.pack((each.query, nothing, list(each.query.objects)) for each in self._gold)
+
+    def _both_sides(self) -> Iterator[_Asked]:
+        """`scores` ranks objects, so a subject is ranked by asking about every candidate for it."""
+        yield from self._gold
+        if not self._gold:
+            return
+        task = self._rules.task(self._gold_block())
+        names, subjects, everyone = task.ids.names, task.sides[1], np.arange(len(task.ids.names))
+        for predicate, (start, stop), own in zip(subjects.labels, subjects.ranges, task.sides[0].ranges, strict=True):
+            wanted = frozenset(names[number] for number in subjects.entities[start:stop])
+            is_further = subjects.candidates.has(np.full(len(everyone), predicate), everyone)
+            is_further[task.sides[0].entities[slice(*own)]] = False
+            for number in np.flatnonzero(is_further).tolist():
+                query = Query(names[number], names[predicate])
+                yield _Asked(query, query, wanted)
+
+    def _score(self, batch: Batch) -> None:
+        asked: list[_Asked] = list(batch.units)
+        answers = cast(list[Scored], self.ask(self.classifier, [each.example for each in asked], batch.start))
+        self.scorer.count(
+            (each.query, _only(scored, each.wanted), list(each.query.objects))
+            for each, scored in zip(asked, answers, strict=True)
+        )
+        self._advance(len(asked))
+
+    @cached_property
+    def _model_and_task(self) -> tuple[MatrixModel, LinkTask]:
+        plugin = self.classifier.plugin
+        if "predictions" in self.scorer.keep:
+            raise InputError(f"{class_name(plugin)} gives matrices, of which no more than a batch is kept to be saved.")
+        if self._rules.protocol == "kgc" and not preferred_method(plugin, METHODS["subject"]):
+            raise PluginError(f"--protocol kgc ranks subjects too, so {class_name(plugin)} needs score_subjects.")
+        block = self._gold_block()
+        model = MatrixModel(plugin, block.ids, finds_rivals="errors" in self.scorer.keep)
+        return model, self._rules.task(block, model.columns)
+
+    def _ranges(self) -> Iterator[_Range]:
+        if not self._gold:
+            return
+        model, task = self._model_and_task
+        if not task.is_kgc:  # a predicate's pooled scores need all its queries
+            yield from (_Range(0, *own) for own in task.sides[0].ranges)
+            return
+        step = model.batch_size * _BATCHES_AT_ONCE
+        for side, queries in enumerate(task.sides):
+            yield from (_Range(side, start, min(start + step, len(queries))) for start in range(0, len(queries), step))
+
+    def _rank(self, batch: Batch) -> None:
+        (model, task), [(side, start, stop)] = self._model_and_task, batch.units
+        placing = model.place(task.sides[side], start, stop)
+        pools = [] if task.is_kgc else [model.pool(task.sides[side], start, stop, placing.scores)]
+        self.scorer.count_block(RankedBlock(None if batch.start else task, [Ranked(side, placing, pools)]))
+        if not batch.start:
+            for notice in _notices(model, task, class_name(self.classifier.plugin)):
+                self.scorer.collector.notice(notice)
+        self._advance(stop - start)
+
+    def _advance(self, queries: int) -> None:
+        self.scorer.collector.tally(READ, queries)
+        progress.advance(queries, "query")
+
+
+def _only(scored: Scored, wanted: frozenset[str] | None) -> Scored:
+    if wanted is None:
+        return scored
+    kept = [index for index, name in enumerate(scored.objects) if short_id(name) in wanted]
+    return Scored([scored.objects[index] for index in kept], scored.scores[kept])
+
+
+def _notices(model: MatrixModel, task: LinkTask, name: str) -> Iterator[str]:
+    if task.is_open:
+        return
+    used = np.concatenate([side.candidates.members(side.labels) for side in task.sides])
+    if len(lacking := np.setdiff1d(used, model.columns)):
+        first = task.ids.names[lacking[0]]
+        yield f"{name} has no column for {plural(len(lacking), 'candidate')}, such as {first}. They count as unscored."
+    if len(spare := np.setdiff1d(model.columns, used)):
+        yield (
+            f"ignored {plural(len(spare), 'column')} of {name} whose id is no candidate, such as "
+            f"{task.ids.names[spare[0]]}. To rank those too, name them in --candidates."
+        )

@@ -1,0 +1,135 @@
+"""Ranking from a model's matrices, a row for each query. No more than one batch of them is held."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from biotester.core.arrays import Array
+from biotester.core.errors import InputError, PluginError, blame, class_name, plural, show
+from biotester.core.examples import Example
+from biotester.links.queries import Queries, within
+from biotester.links.ranking import NO_RIVAL, Placing, Pool, joined_placings
+from biotester.running import asking
+from biotester.triples.rules import check_ids
+from biotester.triples.table import Ids, halves
+
+METHODS = {"object": "score_objects", "subject": "score_subjects"}
+
+
+class MatrixModel:
+    """A classifier with `candidates`, `score_objects` and perhaps `score_subjects`."""
+
+    def __init__(self, plugin: Example, ids: Ids, *, finds_rivals: bool) -> None:
+        self._plugin, self._ids, self._finds_rivals = plugin, ids, finds_rivals
+        self.batch_size, names = asking.batch_size(plugin), _candidates_of(plugin)
+        #: The id of each column.
+        self.columns = ids.numbers(names)
+        if len(set(self.columns.tolist())) < len(names):
+            twice = ids.names[int(np.argmax(np.bincount(self.columns)))]
+            raise InputError(f"{class_name(plugin)}.candidates has {show(twice)} twice. Name each column once.")
+        self._name_order = ids.positions(ids.by_name(self.columns))[self.columns]
+        self._column_of = np.append(ids.positions(self.columns), -1)
+        self._spellings = dict(zip(self.columns.tolist(), names, strict=True))
+
+    def place(self, queries: Queries, start: int, stop: int) -> Placing:
+        placings = []
+        for gold_scores, negatives in self._rows(queries, start, stop):
+            higher = [np.count_nonzero(negatives > score) for score in gold_scores]
+            tied = [np.count_nonzero(negatives == score) for score in gold_scores]
+            placings.append((gold_scores.astype(np.float64), higher, tied, *self._rival(negatives)))
+        return joined_placings(placings)  # type: ignore[arg-type]
+
+    def pool(self, queries: Queries, start: int, stop: int, gold_scores: Array) -> Pool:
+        """For all the queries of a predicate, which are asked again now that its gold scores are known."""
+        pool = Pool(gold_scores)
+        for first in range(start, stop, self.batch_size):
+            rows = self._rows(queries, first, min(first + self.batch_size, stop))
+            scores = np.concatenate([negatives for _, negatives in rows])
+            scores.sort()
+            pool.add(scores)
+        return pool
+
+    def _rival(self, negatives: Array) -> tuple[list[int], list[float]]:
+        top = negatives.max() if self._finds_rivals else -np.inf
+        if top == -np.inf:
+            return [NO_RIVAL], [-np.inf]
+        best = np.flatnonzero(negatives == top)
+        return [self.columns[best[np.argmin(self._name_order[best])]]], [float(top)]
+
+    def _rows(self, queries: Queries, start: int, stop: int) -> Iterator[tuple[Array, Array]]:
+        """For each query, the scores of its gold, and a row in which only its negatives have theirs."""
+        predicate, outside = -1, np.empty(0, np.int64)
+        for first in range(start, stop, self.batch_size):
+            last = min(first + self.batch_size, stop)
+            gold, known = (self._columns_by_query(keys, first, last) for keys in (queries.gold, queries.known))
+            matrix = self._matrix(queries, first, last)
+            for index in range(last - first):
+                if queries.predicates[first + index] != predicate:
+                    predicate = queries.predicates[first + index]
+                    is_inside = queries.candidates.has(np.full(len(self.columns), predicate), self.columns)
+                    outside = np.flatnonzero(~is_inside)
+                row = np.empty(len(self.columns) + 1, matrix.dtype)  # the last stands for any id that has no column
+                row[:-1], row[-1] = matrix[index], -np.inf
+                gold_scores = row[gold[index]]
+                row[gold[index]] = row[known[index]] = row[outside] = -np.inf
+                yield gold_scores, row
+            del matrix
+
+    def _columns_by_query(self, keys: Array, start: int, stop: int) -> list[Array]:
+        owners, answers = halves(keys[within(keys, start, stop)])
+        return np.split(self._column_of.take(answers, mode="clip"), np.searchsorted(owners, np.arange(start + 1, stop)))
+
+    def _matrix(self, queries: Queries, start: int, stop: int) -> Array:
+        names, method = self._ids.names, METHODS[queries.side]
+        entities = [self._spellings.get(number) or names[number] for number in queries.entities[start:stop].tolist()]
+        predicates = [names[number] for number in queries.predicates[start:stop].tolist()]
+        batch = f"the batch of {plural(stop - start, 'query')} that starts at {entities[0]} {predicates[0]}"
+        try:
+            answer = getattr(self._plugin, method)(list(entities), list(predicates))
+        except (Exception, SystemExit) as error:
+            blame(self._plugin, f"in {method}, on {batch}", error)
+        matrix, wanted = _as_matrix(answer), (stop - start, len(self.columns))
+        if matrix is None or matrix.shape != wanted:
+            raise PluginError(
+                f"{class_name(self._plugin)}.{method} gave {show(answer) if matrix is None else matrix.shape} for "
+                f"{batch}. Wanted are numbers of the shape {wanted}: a row for each query, a column for each candidate."
+            )
+        if not matrix.max() < np.inf:
+            row, column = np.argwhere(~(matrix < np.inf))[0]
+            raise InputError(
+                f"{class_name(self._plugin)}.{method} gave {names[self.columns[column]]} the score "
+                f"{matrix[row, column]} for {entities[row]} {predicates[row]}. Wanted is a number, or -inf for none."
+            )
+        return matrix
+
+
+def _as_matrix(answer: Example) -> Array | None:
+    if hasattr(answer, "detach"):  # torch's, whose half floats NumPy may lack
+        answer = answer.detach().cpu()
+        answer = (answer.float() if answer.element_size() < 4 else answer).numpy()
+    try:
+        matrix = np.asarray(answer)
+    except (TypeError, ValueError):
+        return None
+    if matrix.dtype.kind not in "biuf":
+        return None
+    return matrix if matrix.dtype in (np.float32, np.float64) else matrix.astype(np.float64)
+
+
+def _candidates_of(plugin: Example) -> Sequence[str]:
+    try:
+        given = getattr(plugin, "candidates", None)
+        given = given() if callable(given) else given
+        names = [] if given is None or isinstance(given, str | set | frozenset) else list(given)
+    except (Exception, SystemExit) as error:
+        blame(plugin, "in candidates", error)
+    if not names:
+        raise PluginError(
+            f"{class_name(plugin)} needs `candidates`: a list with the id of each column of its matrices."
+        )
+    if isinstance(given, dict) and list(given.values()) != list(range(len(names))):
+        raise PluginError(
+            f"{class_name(plugin)}.candidates is a dict out of order. Give a list, an id for each column."
+        )
+    check_ids(names, f"{class_name(plugin)}.candidates has")
+    return list(map(str, names))

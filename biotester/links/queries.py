@@ -1,0 +1,149 @@
+"""What a model of links is asked: the queries of each side, with their gold, known and candidate answers."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from biotester.core.arrays import Array
+from biotester.core.errors import InputError, NothingToScoreError
+from biotester.triples.table import (
+    NO_PREDICATE,
+    Ids,
+    PairIndex,
+    Triples,
+    distinct,
+    halves,
+    is_among,
+    joined,
+    pair_keys,
+    starts_of_runs,
+)
+
+
+class CandidateSets:
+    """Each predicate's candidates: those listed for all, and further ones of its own."""
+
+    def __init__(self, listed: Array) -> None:
+        self._listed = distinct(listed)
+        self._is_listed = np.zeros(int(listed.max(initial=-1)) + 2, bool)  # the last stands for all later ids
+        self._is_listed[listed] = True
+        self._further = [np.empty(0, np.int64)]
+
+    def add(self, rows: Triples) -> None:
+        """Each row's object, for its predicate."""
+        is_new = ~self._is_listed.take(rows.objects, mode="clip")
+        self._further.append(distinct(pair_keys(rows.predicates, rows.objects)[is_new]))
+        if sum(map(len, self._further)) > 2 * len(self._further[0]):
+            self._keys()
+
+    def _keys(self) -> Array:
+        if len(self._further) > 1:
+            self._further = [distinct(np.concatenate(self._further))]
+        return self._further[0]
+
+    def has(self, predicates: Array, objects: Array) -> Array:
+        found: Array = self._is_listed.take(objects, mode="clip")
+        rest = np.flatnonzero(~found)
+        found[rest] = is_among(pair_keys(predicates.take(rest), objects.take(rest)), self._keys())
+        return found
+
+    def sizes(self, predicates: Array) -> Array:
+        owners = halves(self._keys())[0]
+        sizes: Array = np.searchsorted(owners, predicates, "right") - np.searchsorted(owners, predicates)
+        return sizes + len(self._listed)
+
+    def members(self, predicates: Array) -> Array:
+        """The candidates of any of these."""
+        owners, objects = halves(self._keys())
+        return np.union1d(self._listed, objects[np.isin(owners, predicates)])
+
+    def digests(self, ids: Ids, predicates: Array) -> list[str]:
+        (owners, objects), shared = halves(self._keys()), ids.sum_of_hashes(self._listed)
+        bounds = zip(np.searchsorted(owners, predicates), np.searchsorted(owners, predicates, "right"), strict=True)
+        return [f"{(shared + ids.sum_of_hashes(objects[start:stop])) % (1 << 64):016x}" for start, stop in bounds]
+
+
+class Queries:
+    """An entity and a predicate each, ordered by the predicate's name and then the entity's.
+
+    The side of subjects is given its triples backwards, so here an entity is always a subject and an answer an object.
+    `gold` and `known` are the ordered keys of distinct pairs of a query's number and an answer.
+    """
+
+    def __init__(self, side: str, ids: Ids, gold: Triples, known: Triples, listed: Array) -> None:
+        self.side = side
+        self.labels, entities = ids.by_name(gold.predicates), ids.by_name(gold.subjects)
+        places = pair_keys(ids.positions(self.labels)[gold.predicates], ids.positions(entities)[gold.subjects])
+        label_of, entity_of = halves(distinct(places))
+        self.predicates, self.entities = self.labels[label_of], entities[entity_of]
+        #: Of each label, its first query and the one after its last.
+        self.ranges = list(pairwise([*starts_of_runs(label_of).tolist(), len(label_of)]))
+        self._index = PairIndex(self.predicates, self.entities)
+        self.gold, known_keys = self._keys_of(gold), self._keys_of(known)
+        self.has_known = bool(len(known_keys))
+        self.known = known_keys[~is_among(known_keys, self.gold)]
+        self.candidates = CandidateSets(listed)
+        self.candidates.add(gold)
+
+    def __len__(self) -> int:
+        return len(self.entities)
+
+    def turned(self, rows: Triples) -> Triples:
+        """As this side sees them."""
+        return rows.backwards() if self.side == "subject" else rows
+
+    def numbers(self, rows: Triples) -> Array:
+        """Each row's query, or -1."""
+        return self._index.find(rows.predicates, rows.subjects)
+
+    def _keys_of(self, rows: Triples) -> Array:
+        queries = self.numbers(rows)
+        return distinct(pair_keys(queries, rows.objects)[queries >= 0])
+
+    def negatives(self) -> Array:
+        """For each query, how many candidates are neither gold nor known."""
+        queries, answers = halves(self.known)
+        taken = np.append(halves(self.gold)[0], queries[self.candidates.has(self.predicates[queries], answers)])
+        return self.candidates.sizes(self.predicates) - np.bincount(taken, minlength=len(self))
+
+
+def within(keys: Array, start: int, stop: int) -> slice:
+    """Where the pairs of these queries stand among ordered keys."""
+    return slice(*np.searchsorted(keys, [start << 32, stop << 32]).tolist())
+
+
+class LinkTask:
+    """The sides that a protocol ranks. `listed` are the user's candidates, and `offered` a model's."""
+
+    def __init__(
+        self, ids: Ids, gold: Triples, known: Triples, listed: Array | None, offered: Array | None, *, kgc: bool
+    ) -> None:
+        if NO_PREDICATE in ids and np.any(gold.predicates == ids[NO_PREDICATE]):
+            raise InputError("a query has no predicate. Links are triples; read them with biotester.TripleParser.")
+        self.ids, self.is_kgc, self.dropped = ids, kgc, 0
+        #: Whether every object that the submission names becomes a candidate.
+        self.is_open = listed is None and not kgc
+        if not kgc and len(gold.objects):
+            is_new = _is_new(gold, known)
+            gold, self.dropped = gold.where(is_new), int(np.count_nonzero(~is_new))
+        if not len(gold.objects):
+            raise NothingToScoreError(
+                "no gold triple is left once the known ones are dropped. There is nothing to score."
+            )
+        if listed is None and kgc:
+            listed = np.concatenate([gold.subjects, gold.objects, known.subjects, known.objects])
+        elif listed is None:
+            listed = np.empty(0, np.int32) if offered is None else offered
+        self.sides = [Queries("object", ids, gold, known, listed)]
+        if self.is_open:
+            self.sides[0].candidates.add(known)
+        if kgc:
+            self.sides.append(Queries("subject", ids, gold.backwards(), known.backwards(), listed))
+        #: Identifies all that is filtered out of a ranking under kgc.
+        self.filter = ids.digest(*joined([gold, known])[:3]) if kgc else None
+
+
+def _is_new(gold: Triples, known: Triples) -> Array:
+    index = PairIndex(*halves(distinct(pair_keys(gold.predicates, gold.subjects))))
+    ours, theirs = (pair_keys(index.find(rows.predicates, rows.subjects), rows.objects) for rows in (gold, known))
+    return ~is_among(ours, np.sort(theirs))

@@ -1,0 +1,163 @@
+"""Triples in memory: lists of tuples or dicts, arrays, and the frames of pandas and Polars."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import chain, islice
+from numbers import Integral
+from operator import itemgetter
+
+import numpy as np
+
+from biotester.core.arrays import Array
+from biotester.core.errors import InputError, plural, show
+from biotester.core.examples import Example
+from biotester.files.headings import has_role, is_index, is_known, plain_name
+from biotester.triples.layout import CAFA, FALSE_MARKS, TRIPLE, TRUE_MARKS
+from biotester.triples.source import TripleSource
+from biotester.triples.table import NO_PREDICATE, Ids, Triples
+
+_ROWS_AT_ONCE = 1 << 17
+Place = Callable[[int], str]
+Columns = list[Sequence[Example]]
+
+
+def is_path(given: object) -> bool:
+    return isinstance(given, str | os.PathLike)
+
+
+def as_ids(values: Sequence[Example], place: Place) -> Sequence[str]:
+    """Whole numbers are ids too, as a model's indices are."""
+    with suppress(TypeError):
+        text = "".join(values)
+        if all(map(str.strip, values)) and "\t" not in text and "\n" not in text:
+            return values
+    for index, value in enumerate(values):
+        is_text = isinstance(value, str) and value.strip() and "\t" not in value and "\n" not in value
+        if not is_text and (isinstance(value, bool) or not isinstance(value, Integral)):
+            raise InputError(f"{place(index)}: {show(value)} is no id. One is a whole number, or a line of text.")
+    return list(map(str, values))
+
+
+def _as_scores(values: Sequence[Example], place: Place) -> Array:
+    with suppress(TypeError, ValueError):
+        scores = np.fromiter(map(float, values), np.float64, len(values))
+        if np.isfinite(scores).all():
+            return scores
+    index = next(index for index, value in enumerate(values) if not _is_finite(value))
+    raise InputError(f"{place(index)}: the score {show(values[index])} is no finite number.")
+
+
+def _is_finite(value: Example) -> bool:
+    try:
+        return bool(np.isfinite(float(value)))
+    except (TypeError, ValueError):
+        return False
+
+
+class TripleRows(TripleSource):
+    """Columns are found by their names, and else by their order. `cafa` is as for a file."""
+
+    def __init__(self, rows: Example, side: str, *, scored: bool, cafa: bool | None = False) -> None:
+        self.name, self.notices, self._scored = f"the {side}", [], scored
+        self._rows = rows.collect() if hasattr(rows, "collect_schema") and hasattr(rows, "collect") else rows
+        self._is_frame = hasattr(self._rows, "columns")
+        self._keys: list[object] = list(self._rows.columns) if self._is_frame else []
+        names = self._keys if self._is_frame else self._look_at_first_row()
+        self._names = [name if isinstance(name, str) else "" for name in names]
+        self.cafa = self._looks_like_cafa() if cafa is None else cafa
+        self._roles = (*(CAFA if self.cafa else TRIPLE), *(["score"] if scored else []))
+        self._columns = self._columns_of_roles() if self._keys else []
+
+    def _look_at_first_row(self) -> list[object]:
+        """Sets the keys that pick each cell of a row, and returns what the cells are called."""
+        if isinstance(self._rows, Mapping | bytes) or not isinstance(self._rows, Iterable):
+            raise InputError(f"{self.name} is {show(self._rows)}, but must be a file, a list of rows or a frame.")
+        rows = map(_as_row, self._rows)
+        firsts = list(islice(rows, 1))
+        self._rows = chain(firsts, rows)
+        if not firsts or isinstance(firsts[0], Mapping):
+            self._keys = list(firsts[0]) if firsts else []
+            return self._keys
+        if not isinstance(firsts[0], list | tuple) or not firsts[0]:
+            raise InputError(f"{self.name}, row 1: {show(firsts[0])} is no row. One is a tuple, a list or a dict.")
+        cells, self._keys = firsts[0], list(range(len(firsts[0])))
+        if sum(isinstance(cell, str) and len(cell) > 1 and is_known(cell, (*TRIPLE, *CAFA)) for cell in cells) > 1:
+            self.notices.append(f"{self.name}: its first row, {show(cells)}, was taken for a heading.")
+            next(self._rows)
+            return list(cells)
+        return list(getattr(cells, "_fields", self._keys))
+
+    def _looks_like_cafa(self) -> bool:
+        if any(has_role(name, "predicate") for name in self._names):
+            return False
+        return any(has_role(name, "term") for name in self._names) or len(self._keys) < len(TRIPLE) + self._scored
+
+    def _columns_of_roles(self) -> list[int]:
+        names, roles = self._names, self._roles
+        if len(names) < len(roles):
+            raise InputError(f"{self.name} has {plural(len(names), 'column')}. Wanted are {', '.join(roles)}.")
+        found: dict[str, int] = {}
+        for role in roles:
+            rivals = [column for column, name in enumerate(names) if has_role(name, role)]
+            rivals = [column for column in rivals if plain_name(names[column]) == role] or rivals
+            found |= {role: rivals[0]} if len(rivals) == 1 else {}
+        missing = [role for role in roles if role not in found]
+        spare = [i for i, name in enumerate(names) if i not in found.values() and not (name and is_index(name))]
+        is_usual_order = all(column == roles.index(role) for role, column in found.items())
+        if len(missing) == len(spare) == 1:
+            found[missing[0]] = spare[0]
+        elif missing and is_usual_order and (len(names) == len(roles) or not any(names)):
+            found = {role: column for column, role in enumerate(roles)}
+        if len(set(found.values())) < len(roles):
+            raise InputError(
+                f"the columns of {self.name}, {show(names, 200)}, do not make clear which is "
+                f"{' or '.join(missing or roles)}. Name them {', '.join(roles)}."
+            )
+        return [found[role] for role in roles]
+
+    def _blocks(self) -> Iterator[Columns]:
+        if self._is_frame:
+            frame = getattr(self._rows, "iloc", self._rows)
+            for start in range(0, len(self._rows), _ROWS_AT_ONCE):
+                yield [frame[start : start + _ROWS_AT_ONCE, column].to_list() for column in range(len(self._keys))]
+            return
+        done = 0
+        while rows := list(islice(self._rows, _ROWS_AT_ONCE)):
+            for number, row in enumerate(rows, done + 1):
+                is_dict = isinstance(row, Mapping) and list(filter(row.__contains__, self._keys)) == self._keys
+                if not (is_dict or (isinstance(row, list | tuple) and len(row) == len(self._keys))):
+                    raise InputError(f"{self.name}, row {number}: {show(row)} has not the columns of the first row.")
+            yield [list(map(itemgetter(key), rows)) for key in self._keys]
+            done += len(rows)
+
+    def parts(self, ids: Ids) -> Iterator[Triples]:
+        others = [column for column in range(len(self._keys)) if column not in self._columns]
+        marks: dict[int, set[str]] = {column: set() for column in others if not (self._scored or self.cafa)}
+        done = 0
+
+        def place(index: int) -> str:
+            return f"{self.name}, row {done + index + 1}"
+
+        for block in self._blocks() if self._keys else ():
+            columns, size = [block[column] for column in self._columns], len(block[0])
+            scores = _as_scores(columns.pop(), place) if self._scored else np.zeros(size)
+            numbers = [ids.numbers(as_ids(column, place)) for column in columns]
+            predicates = np.full(size, ids[NO_PREDICATE], np.int32) if self.cafa else numbers[1]
+            for column, seen in marks.items():
+                seen.update(str(value).lower() for value in block[column] if len(seen) < 10)
+            yield Triples(numbers[0], predicates, numbers[-1], scores)
+            done += size
+        for column, seen in marks.items():
+            true, false = seen & TRUE_MARKS, seen & FALSE_MARKS
+            if true and false and seen == true | false and not (self._names[column] and is_index(self._names[column])):
+                raise InputError(
+                    f"column {column + 1} of {self.name} marks some rows as false, but every row of gold or known "
+                    "triples is taken for true. Remove the false rows, or that column if it means something else."
+                )
+        if others and (self._scored or not self.cafa):
+            self.notices.append(f"{self.name} has columns besides {', '.join(self._roles)}; they are ignored.")
+
+
+def _as_row(row: Example) -> Example:
+    return row.tolist() if hasattr(row, "tolist") else row
