@@ -1,7 +1,7 @@
 """Counting the rows of one pair of annotation sets."""
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple, cast
+from typing import Literal, NamedTuple, cast
 
 from biotester.anafora.annotation import Annotation, Annotations, Fragments
 from biotester.anafora.closure import close
@@ -56,6 +56,15 @@ class Comparison:
         for side, items in zip((counted.row.gold, counted.row.predicted), counted.unmatched(), strict=True):
             found = [(self._nodes.fragments(item[0]), self._owner(side, item)) for item in items]
             yield sorted(found, key=lambda miss: miss[0])
+
+    def outcomes(self, counted: Counted) -> Iterator[tuple[Literal["found", "missed", "wrong"], Annotation]]:
+        """Each gold annotation and each wrong prediction, of a row whose items must be equal to match."""
+        gold, predicted = counted.row.gold, counted.row.predicted
+        missed, wrong = counted.unmatched()
+        lost = set(missed)
+        for item in dict.fromkeys(gold.items):
+            yield "missed" if item in lost else "found", self._owner(gold, item)
+        yield from (("wrong", self._owner(predicted, item)) for item in wrong)
 
     def _owner(self, side: Taken, item: Item) -> Annotation:
         if id(side.all_items) not in self._owners:  # the list is kept too, or another could take its id

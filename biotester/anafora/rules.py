@@ -1,7 +1,7 @@
 """The rules of Anafora: a system against a reference, and annotators against each other."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Generic, NamedTuple
@@ -19,6 +19,8 @@ from biotester.core.examples import Example, field
 from biotester.core.options import option, sorted_strings
 from biotester.core.result import Result
 from biotester.core.rules import G, Rules
+from biotester.core.slices import Item, Slice, count_words
+from biotester.mentions.slices import LENGTH
 
 
 class Named(NamedTuple):
@@ -69,6 +71,14 @@ class _Rows(Rules[Named, G, G], Generic[G]):
     def text_of(self, example: Named) -> str | None:
         return example.text() or None
 
+    @property
+    def _is_one_to_one(self) -> bool:
+        """Otherwise the counts are not those of single annotations."""
+        return not (self.overlap or self.temporal_closure)
+
+    def known_slices(self) -> list[Slice]:
+        return [*([LENGTH] if self._is_one_to_one else []), *super().known_slices()]
+
     def _compare(self, name: str, document: Named, gold: Annotations, predicted: Annotations, unit: Unit) -> Comparison:
         selection = selection_of(self.include, self.exclude)
         comparison = Comparison(gold, predicted, selection, self.overlap, self.temporal_closure, self.verbose)
@@ -78,6 +88,8 @@ class _Rows(Rules[Named, G, G], Generic[G]):
             sides = " and the ".join(side for side in SIDES if side in comparison.contradictory)
             unit.notice(f"{name}: the {sides} links contradict each other, so closure infers too much from them")
         unit.misses(misses_in(comparison, name, document.text))
+        if self._is_one_to_one:
+            unit.items(_items_in(comparison, document))
         return comparison
 
     def _add(self, document: Named, counts: Counts, unit: Unit) -> None:
@@ -182,6 +194,14 @@ class AgreementRules(_Rows[Annotators]):
 
     def identify(self, example: Named, gold: Annotators) -> object:
         return [sorted(map(Annotation.describe, annotations)) for _, annotations in gold[:-1]]
+
+
+def _items_in(comparison: Comparison, document: Named) -> Iterator[Item]:
+    text = document.text()
+    for counted in comparison.broadest():
+        for outcome, annotation in comparison.outcomes(counted):
+            words = " ".join(" ".join(text[start:end] for start, end in annotation.spans or ()).split())
+            yield Item(outcome, words or None, annotation.type, count_words(words) or None)
 
 
 def _has_items(counts: Counts) -> bool:

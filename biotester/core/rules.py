@@ -14,7 +14,7 @@ from biotester.core.metrics import PRECISION_RECALL_F1, Metric
 from biotester.core.options import Given, Resource, fields_of, option, options_of
 from biotester.core.paths import Encoding
 from biotester.core.redaction import is_hidden, redacted
-from biotester.core.slices import Slice, length_range, listed_slices, resolved
+from biotester.core.slices import Slice, count_words, length_range, listed_slices, resolved
 from biotester.core.values import answer_line, as_json
 
 if TYPE_CHECKING:
@@ -149,7 +149,7 @@ class Rules(Generic[E, P, G]):
 
     def _length_range(self, example: E) -> str | None:
         text = self.text_of(example)
-        return None if text is None else length_range(len(text.split()))
+        return None if text is None else length_range(count_words(text))
 
     def saved_prediction(self, example: E, predicted: P, gold: G) -> object:
         """What `Result.write_predictions` is to write; by default a line that `SavedAnswers` replays."""

@@ -11,6 +11,7 @@ from biotester.core.examples import Example, field
 
 MAX_VALUES = 200
 NO_VALUE = "(none)"
+UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _FIELD = "field:"
 _SHORTEST_RANGE = 10
 
@@ -113,6 +114,11 @@ def _field_of(key: str, unit: Example) -> object:
         if value is not None:
             return value
     return None
+
+
+def count_words(text: str) -> int:
+    """Chinese and Japanese have no spaces, so each of their characters counts as a word."""
+    return len(text.split() if text.isascii() else re.sub(f"[{UNSPACED}]", r" \g<0> ", text).split())
 
 
 def short_length(words: int | None) -> str | None:

@@ -3,9 +3,9 @@
 import mmap
 import os
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from itertools import accumulate, pairwise
 
 from biotester.core.errors import InputError
 from biotester.core.paths import Encoding, StrPath
@@ -17,14 +17,6 @@ SCAN_BYTES = 1 << 18
 
 class CannotSplitError(InputError):
     """Says why one process is to read the input."""
-
-
-class _Mark(NamedTuple):
-    """The start of a record, and how many lines and records come before it."""
-
-    offset: int
-    lines: int
-    records: int
 
 
 def size_of(path: StrPath, encoding: Encoding) -> int:
@@ -40,12 +32,19 @@ def size_of(path: StrPath, encoding: Encoding) -> int:
     return os.path.getsize(path)
 
 
+def _count_lines(text: bytes | bytearray) -> int:
+    import numpy as np  # five times as fast as `count`
+
+    return int(np.count_nonzero(np.frombuffer(text, np.uint8) == ord("\n")))
+
+
 class Cuts:
     """Where the records of a file start. A record is a line or, with `paragraphs`, what an empty line ends."""
 
     def __init__(self, path: StrPath, encoding: Encoding, *, paragraphs: bool) -> None:
         self.path, self.size = path, size_of(path, encoding)
-        self._marks = [_Mark(0, 0, 0)]
+        #: The starts of some records, and how many lines come before each.
+        self._offsets, self._lines = [0], [0]
         with open(path, "rb") as file:
             has_crlf = file.readline(MAX_LINE_BYTES).endswith(b"\r\n")
             self._end = b"\n" if not paragraphs else b"\n\r\n" if has_crlf else b"\n\n"
@@ -57,26 +56,32 @@ class Cuts:
                         raise CannotSplitError(f"{display_name(path)} has no place to cut")
                 if b"\r" in chunk and chunk.count(b"\r") != chunk.count(b"\r\n"):
                     raise CannotSplitError(f"{display_name(path)} has lines that end in CR")
-                self._marks.append(self._after(self._marks[-1], chunk))
-
-    def _after(self, mark: _Mark, text: bytes | bytearray) -> _Mark:
-        lines = text.count(b"\n")
-        records = lines if self._end == b"\n" else text.count(self._end)
-        return _Mark(mark.offset + len(text), mark.lines + lines, mark.records + records)
+                self._offsets.append(self._offsets[-1] + len(chunk))
+                self._lines.append(self._lines[-1] + _count_lines(chunk))
 
     def _mapped(self) -> mmap.mmap:
         with open(self.path, "rb") as file:
             return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
 
-    def _mark_at(self, offset: int) -> _Mark:
-        mark = self._marks[bisect_right(self._marks, offset, key=lambda mark: mark.offset) - 1]
+    def _read(self, start: int, stop: int) -> bytes:
         with open(self.path, "rb") as file:
-            file.seek(mark.offset)
-            return self._after(mark, file.read(offset - mark.offset))
+            file.seek(start)
+            return file.read(stop - start)
+
+    def _before(self, offset: int, totals: list[int], count: Callable[[bytes], int]) -> int:
+        mark = bisect_right(self._offsets, offset) - 1
+        return totals[mark] + count(self._read(self._offsets[mark], offset))
+
+    def _count_records(self, text: bytes) -> int:
+        return text.count(self._end)
+
+    @cached_property
+    def _records(self) -> list[int]:
+        return list(accumulate((self._count_records(self._read(*own)) for own in pairwise(self._offsets)), initial=0))
 
     def even(self, count: int) -> list[int]:
         """The offsets that make at most so many pieces of about one size."""
-        offsets = [mark.offset for mark in self._marks]
+        offsets = self._offsets
         chosen = {offsets[bisect_left(offsets, self.size * number // count)] for number in range(1, count)}
         if not (found := sorted(chosen - {0, self.size})):
             raise CannotSplitError(f"{display_name(self.path)} has no place to cut")
@@ -89,13 +94,13 @@ class Cuts:
 
     def like(self, other: "Cuts", offset: int) -> int:
         """The offset that has as many records before it as this one has in the other file."""
-        records = other._mark_at(offset).records
-        if records >= self._marks[-1].records or not records:
+        records = other._before(offset, other._records, other._count_records)
+        if not 0 < records < self._records[-1]:
             raise CannotSplitError("the two files have their records in different places")
-        mark = self._marks[bisect_left(self._marks, records, key=lambda mark: mark.records) - 1]
+        mark = bisect_left(self._records, records) - 1
         with self._mapped() as content:
-            found = mark.offset
-            for _ in range(records - mark.records):
+            found = self._offsets[mark]
+            for _ in range(records - self._records[mark]):
                 found = content.find(self._end, found) + len(self._end)
         return found
 
@@ -108,7 +113,7 @@ class Cuts:
                 offset = self.next_start(found)
 
     def piece(self, start: int, stop: int) -> Piece:
-        return Piece(self.path, start, stop, self._mark_at(start).lines + 1)
+        return Piece(self.path, start, stop, self._before(start, self._lines, _count_lines) + 1)
 
     def pieces(self, offsets: Sequence[int]) -> list[Piece]:
         return [self.piece(*bounds) for bounds in pairwise([0, *offsets, self.size])]

@@ -22,7 +22,7 @@ def _is_parser(kind: Java) -> bool:
     def has(method: str, parameters: int) -> bool:
         return bool(run(bridge("Classes").hasMethod(kind, method, parameters)))
 
-    if any(has(method, 1) for method in _ANSWERS):
+    if any(has(method, 1) for method in _ANSWERS) or has("scoreObjects", 2):
         return False
     if has("next", 0):
         return True

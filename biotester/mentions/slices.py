@@ -1,32 +1,49 @@
 """The slices of segments and spans: by length, by nesting, and by what a training set had."""
 
 import hashlib
+import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from operator import attrgetter
 
+from biotester.core.counts import Counts
 from biotester.core.errors import InputError
 from biotester.core.misses import Position
 from biotester.core.options import Given, Reader, Resource, option, options_of
 from biotester.core.paths import Encoding
 from biotester.core.rules import AnyRules
-from biotester.core.slices import Item, Slice, short_length
+from biotester.core.slices import UNSPACED, Item, Slice, short_length
+
+_WORD = re.compile(rf"[^\W_{UNSPACED}]+|\S")
 
 
 class TrainingSet(Resource):
     """The types that each run of words has in some training files."""
 
-    def __init__(self, mentions: Iterable[tuple[str, str]], notices: Sequence[str]) -> None:
-        """Each mention is its text and its type."""
-        self.types: dict[str, set[str]] = {}
+    def __init__(self, mentions: Iterable[tuple[str, str]], notices: Sequence[str], *, is_raw: bool = False) -> None:
+        """Each mention is its text and its type. Raw text is cut into words, to meet text that has been."""
+        self._is_raw, self.types = is_raw, dict[str, set[str]]()
         for text, kind in mentions:
-            self.types.setdefault(" ".join(text.split()), set()).add(kind)
+            self.types.setdefault(self.words_of(text), set()).add(kind)
         if not self.types:
             raise InputError("--train has no segment or span. Check that it is the training set's gold.")
         self.notices = notices
         listed = sorted((text, sorted(kinds)) for text, kinds in self.types.items())
         super().__init__(hashlib.sha256(ascii(listed).encode()).hexdigest()[:16])
+
+    def words_of(self, text: str) -> str:
+        text = unicodedata.normalize("NFC", text)
+        return " ".join(_WORD.findall(text) if self._is_raw else text.split())
+
+    def notices_for(self, counts: Counts) -> list[str]:
+        own, gold = set().union(*self.types.values()), {label for label, row in counts.items() if row.get("gold")}
+        if not gold or own & gold:
+            return list(self.notices)
+        theirs, ours = (", ".join(sorted(side)[:10]) for side in (own, gold))
+        unlike = f"--train has the types {theirs}, and the gold has {ours}, so nothing is seen."
+        return [*self.notices, f"{unlike} Check its column of tags, or use --rename."]
 
 
 def train_option(read: Reader) -> TrainingSet | None:
@@ -53,7 +70,7 @@ def check_train(slices: Sequence[str], train: object) -> None:
 
 
 def mention_slices(train: TrainingSet | None, *, nesting: bool = False) -> list[Slice]:
-    slices = [Slice("length", _length, "item"), Slice("seen", partial(_seen, train), "item")]
+    slices = [LENGTH, Slice("seen", partial(_seen, train), "item")]
     return [*slices, Slice("nesting", attrgetter("nesting"), "item")] if nesting else slices
 
 
@@ -61,10 +78,13 @@ def _length(item: Item) -> str | None:
     return short_length(item.length)
 
 
+LENGTH = Slice("length", _length, "item")
+
+
 def _seen(train: TrainingSet | None, item: Item) -> str | None:
     if train is None or item.text is None:
         return None
-    types = train.types.get(" ".join(item.text.split()))
+    types = train.types.get(train.words_of(item.text))
     if types is None:
         return "unseen"
     return "seen" if item.type in types else "other type"

@@ -2,14 +2,14 @@
 
 import re
 
-from biotester.core.slices import Slice, short_length
+from biotester.core.slices import Slice, count_words, short_length
 from biotester.qa.answers import Question
 
 _QUESTION_WORD = re.compile(r"\b(what|which|who|whom|whose|when|where|why|how)\b", re.I)
 
 
 def _length(question: Question) -> str | None:
-    return short_length(len(question.answers[0].split())) if question.answers else "no answer"
+    return short_length(count_words(question.answers[0])) if question.answers else "no answer"
 
 
 def _question_word(question: Question) -> str | None:

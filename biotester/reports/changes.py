@@ -48,3 +48,11 @@ def by_slice(baseline: Sequence[Result], other: Sequence[Result], path: Path) ->
             if not math.isnan(second - first):
                 found.setdefault(name, {})[value] = {"baseline": first, "score": second, "difference": second - first}
     return found
+
+
+def unshown_slices(systems: Sequence[Sequence[Result]], shown: Scores) -> list[str]:
+    """A notice of those that the first two systems both have."""
+    saved = [set(run.settings.get("slice", ())) for runs in systems[:2] for run in runs]
+    if not (left := sorted({name.lower() for name in set.intersection(*saved)} - {name.lower() for name in shown})):
+        return []
+    return [f"no differences by {', '.join(left)}: slices have only the overall scores, and `seen` needs one --train."]

@@ -10,10 +10,10 @@ from biotester.core.errors import InputError, nearest
 from biotester.core.misses import Miss
 from biotester.core.result import Result
 from biotester.core.table import Rows, html_table, text_table
-from biotester.reports.changes import by_slice, fixed_and_broken
+from biotester.reports.changes import by_slice, fixed_and_broken, unshown_slices
 from biotester.reports.resampling import units_of
 from biotester.reports.runs import load_run
-from biotester.reports.significance import LEVEL, Trial, holm, pairing_of
+from biotester.reports.significance import LEVEL, Trial, check_resamples, holm, pairing_of
 from biotester.reports.systems import Given, System, TestSet, check_rules, notices_of, sets_of, systems_of
 
 
@@ -89,6 +89,7 @@ class Comparison:
     lower_is_better: bool | None = False
     seeds: list[list[Result]] = field(default_factory=list)
     systems: list[Scores] = field(default_factory=list)
+    resamples: int = 10_000
 
     @property
     def _has_seeds(self) -> bool:
@@ -106,9 +107,10 @@ class Comparison:
         return "better" if (difference.difference < 0) == self.lower_is_better else "worse"
 
     def worse(self) -> list[Difference]:
-        """The systems that are significantly worse than the first. Raises InputError if no way is better."""
+        """The systems that are significantly worse than the first. Raises InputError if none could be."""
         if self.lower_is_better is None:
             raise InputError(f"the rules do not say whether a higher {self.metric} is better. Declare it as a Metric.")
+        check_resamples(self.seeds, len(self.comparisons), self.resamples)
         return [own for own in self.comparisons[: len(self.names) - 1] if self._verdict(own) == "worse"]
 
     def to_dict(self) -> Scores:
@@ -133,9 +135,10 @@ class Comparison:
         scores = {self.metric: [self.baseline_score, *(own.score for own in listed)]}
         further: dict[str, Sequence[object]] = {}
         if self._has_seeds:
-            by_name = {system["name"]: system for system in self.systems}
-            further["sd"] = [by_name[name]["sd"] for name in columns["run"]]
-            further["seeds"] = [len(by_name[name]["scores"]) for name in columns["run"]]
+            pairs = list(combinations(self.systems, 2))[: len(listed)]
+            systems = [self.systems[0], *(second for _, second in pairs)]
+            further["sd"] = [system["sd"] for system in systems]
+            further["seeds"] = [len(system["scores"]) for system in systems]
         tests = [(None,) * 4, *((d.difference, *(d.interval or (None, None)), d.p_value) for d in listed)]
         further |= zip(("difference", "95% low", "95% high", "p (Holm)"), zip(*tests, strict=True), strict=True)
         for name in ("fixed", "broken") if any(own.fixed is not None for own in listed) else ():
@@ -152,7 +155,10 @@ class Comparison:
     def to_text(self) -> str:
         """What the command prints by default."""
         text = text_table(self.rows()) + (f"A lower {self.metric} is better.\n" if self.lower_is_better else "")
-        return text + "".join(f"\n{text_table(self._slice_rows(own))}" for own in self.comparisons if own.slices)
+        return text + "".join(f"\n{text_table(rows)}" for rows in self._slice_tables())
+
+    def _slice_tables(self) -> list[Rows]:
+        return [self._slice_rows(own) for own in self.comparisons if own.slices]
 
     def _repr_html_(self) -> str:
         return html_table(self.rows())
@@ -201,7 +207,7 @@ def compare(
     trial = Trial(chosen.seeds, metric, resamples, seed)
     pairs = list(combinations(range(len(systems)), 2))[: None if all_pairs else len(systems) - 1]
     if all_pairs:
-        trial.check_resamples(len(pairs))
+        check_resamples(chosen.seeds, len(pairs), resamples)
     tests = [trial.test(*pair) for pair in pairs]
     results = [[run.result for run in own] for own in chosen.seeds]
     differences = []
@@ -220,10 +226,11 @@ def compare(
         trial.means[0],
         differences,
         trial.signature,
-        [*notices_of(used, [chosen]), *notices, *trial.notices()],
+        [*notices_of(used, [chosen]), *notices, *trial.notices(), *unshown_slices(results, differences[0].slices)],
         trial.tested.metric.lower_is_better,
         results,
         [trial.summary(index, system.name) for index, system in enumerate(systems)],
+        resamples,
     )
 
 

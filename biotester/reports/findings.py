@@ -59,3 +59,14 @@ def _commonest(result: Result) -> Iterator[tuple[str, str]]:
         yield "Commonest confusion", f"{gold} taken for {predicted}, {plural(count, 'time')}"
     for kind, count in Counter(miss.kind for miss in errors).most_common(1):
         yield "Commonest error", f"{kind}, {count:,} of {len(errors):,}"
+
+
+def changes_of(
+    noun: str, changes: Mapping[str, float], sizes: Mapping[str, float], metric: str
+) -> Iterator[tuple[str, str]]:
+    """The labels or slices whose scores rose and fell most."""
+    large = [name for name in changes if sizes.get(name, _FEW) >= _FEW] or list(changes)
+    for title, sign in ((f"{noun} that rose most", 1), (f"{noun} that fell most", -1)):
+        chosen = sorted((name for name in large if sign * changes[name] > 0), key=lambda name: -sign * changes[name])
+        if chosen:
+            yield title, "; ".join(f"{name} ({metric} {changes[name]:+.4f})" for name in chosen[:_NAMED])

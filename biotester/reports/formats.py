@@ -57,8 +57,13 @@ def render(
         return page.of_report(result, intervals)
     from biotester.reports import results_table, tables
 
-    if isinstance(result, results_table.ResultsTable) and format != "csv":
+    if format == "csv":
+        rows = slice_tables.with_slice_rows(result) if isinstance(result, Result) else result.rows()
+        return tables.comma_separated(as_rows(rows, intervals, own_columns=True))
+    if isinstance(result, results_table.ResultsTable):
         return result._as_latex() if format == "latex" else result._as_markdown()
-    rows = slice_tables.with_slice_rows(result) if isinstance(result, Result) else result.rows()
-    rows = as_rows(rows, intervals, own_columns=format == "csv")
-    return {"markdown": tables.markdown, "csv": tables.comma_separated, "latex": tables.latex}[format](rows)
+    further = slice_tables.tables_of(result, intervals) if isinstance(result, Result) else result._slice_tables()
+    written = map(
+        tables.markdown if format == "markdown" else tables.latex, [as_rows(result.rows(), intervals), *further]
+    )
+    return "\n".join(written)

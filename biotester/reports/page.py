@@ -2,7 +2,7 @@
 
 import base64
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from statistics import fmean
 
 from biotester.core.counts import Json, Scores
@@ -11,7 +11,7 @@ from biotester.core.metrics import Intervals
 from biotester.core.result import Result
 from biotester.reports import page_errors, slice_tables
 from biotester.reports.comparison import Comparison
-from biotester.reports.findings import findings_of, size_of
+from biotester.reports.findings import changes_of, findings_of, size_of
 from biotester.reports.page_curves import curves_of
 from biotester.reports.results_table import MARK, ResultsTable
 from biotester.reports.scores import overall_scores
@@ -102,7 +102,7 @@ def _of_comparison(comparison: Comparison) -> str:
         for name, misses in (("fixed", own.fixed), ("broken", own.broken))
         if misses is not None
     ]
-    first = comparison.runs[0]
+    first, by_label = comparison.runs[0], [(label, [_mean(own, label, metric) for own in scores]) for label in labels]
     return _page(
         "comparison.html",
         title=f"{', '.join(comparison.names[1:])} against {comparison.names[0]}",
@@ -113,10 +113,26 @@ def _of_comparison(comparison: Comparison) -> str:
         reach=max(map(abs, ends)) * 1.1 or 1.0,
         metric=metric,
         overall=first.rules.overall,
-        by_label=[(label, [_mean(own, label, metric) for own in scores]) for label in labels],
+        by_label=by_label,
+        findings=list(_changes(comparison, by_label, scores[0][0], metric)),
         curves=curves_of(list(zip(comparison.names, comparison.runs, strict=True))),
         errors=page_errors.listed(changes) if changes else None,
     )
+
+
+def _changes(
+    comparison: Comparison, by_label: list[tuple[str, list[Json]]], first: Scores, metric: str
+) -> Iterator[tuple[str, str]]:
+    """Of each system against the first."""
+    sizes = {label: size_of(comparison.runs[0], first.get(label, {})) for label, _ in by_label}
+    for index, own in enumerate(comparison.comparisons[: len(comparison.names) - 1], 1):
+        labels = {label: row[index] - row[0] for label, row in by_label if None not in (row[0], row[index])}
+        slices = {
+            f"{name} {value}": row["difference"] for name, rows in own.slices.items() for value, row in rows.items()
+        }
+        yield own.run, f"{comparison._verdict(own)} ({comparison.metric} {own.difference:+.4f}, p = {own.p_value:.4f})"
+        yield from changes_of("Labels", labels, sizes, metric)
+        yield from changes_of("Slices", slices, {}, metric)
 
 
 def _mean(runs: Sequence[Scores], label: str, metric: str) -> Json:

@@ -12,7 +12,7 @@ from biotester.core.table import Rows, html_table, text_table
 from biotester.reports import tables
 from biotester.reports.resampling import units_of
 from biotester.reports.runs import load_run
-from biotester.reports.significance import LEVEL, Trial, holm
+from biotester.reports.significance import LEVEL, Trial, check_resamples, holm
 from biotester.reports.systems import Given, TestSet, notices_of, sets_of, systems_of
 
 MARK = "†"
@@ -173,7 +173,7 @@ def _column(test_set: TestSet, trial: Trial, names: Sequence[str]) -> Scores:
         others = [n for n, mean in enumerate(trial.means) if not math.isclose(mean, trial.means[best], rel_tol=1e-12)]
         # The best is chosen after the fact, so the correction is for every pair.
         untested = [1.0] * (math.comb(len(cells), 2) - len(others))
-        trial.check_resamples(math.comb(len(cells), 2))
+        check_resamples(trial.systems, math.comb(len(cells), 2), trial.resamples)
         corrected = holm([*(trial.test(best, n, with_interval=False)[0] for n in others), *untested])
         for number, cell in enumerate(cells):
             cell["best"] = number not in others

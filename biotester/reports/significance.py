@@ -1,6 +1,6 @@
 """Testing one score between the systems that ran on a test set."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Sized
 from functools import cached_property
 
 import numpy as np
@@ -27,6 +27,12 @@ def holm(p_values: Sequence[float]) -> list[float]:
     for place, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
         adjusted[index] = highest = min(1.0, max(highest, (len(p_values) - place) * p_values[index]))
     return adjusted
+
+
+def check_resamples(systems: Sequence[Sized], tests: int, resamples: int) -> None:
+    """Randomisation gives no p under one in `resamples`, which the correction multiplies by the tests."""
+    if sum(len(seeds) == 1 for seeds in systems) > 1 and tests / (resamples + 1) >= LEVEL:
+        raise InputError(f"of {plural(tests, 'pair')} none could be significant. Say --resamples {100 * tests}.")
 
 
 def pairing_of(baseline: Run, other: Run) -> Array:
@@ -63,7 +69,7 @@ class Trial:
 
     def __init__(self, systems: Sequence[Sequence[Run]], metric: str | None, resamples: int, seed: int) -> None:
         generator(resamples, seed)
-        self.systems, self._resamples, self._seed = systems, resamples, seed
+        self.systems, self.resamples, self._seed = systems, resamples, seed
         self._runs = [run for seeds in systems for run in seeds]
         self._pairings = [pairing_of(self._runs[0], run) for run in self._runs]
         self.name, self.tested = _tested(self._runs[0].result, metric)
@@ -78,17 +84,12 @@ class Trial:
 
     @property
     def signature(self) -> str:
-        return f"{self._runs[0].result.signature}|metric:{self.name}|resamples:{self._resamples}|seed:{self._seed}"
+        return f"{self._runs[0].result.signature}|metric:{self.name}|resamples:{self.resamples}|seed:{self._seed}"
 
     def summary(self, system: int, name: str) -> Scores:
         points = self.points[system]
         sd = float(points.std(ddof=1)) if len(points) > 1 else None
         return {"name": name, "score": self.means[system], "sd": sd, "scores": points.tolist()}
-
-    def check_resamples(self, tests: int) -> None:
-        """Randomisation gives no p under one in `resamples`, which the correction multiplies by the tests."""
-        if sum(len(seeds) == 1 for seeds in self.systems) > 1 and tests / (self._resamples + 1) >= LEVEL:
-            raise InputError(f"of {plural(tests, 'pair')} none could be significant. Say --resamples {100 * tests}.")
 
     def notices(self) -> list[str]:
         first = self._runs[0].result
@@ -116,17 +117,17 @@ class Trial:
             path = self.tested.path
             return np.array([value_at(pair.scores(1, b), path) - value_at(pair.scores(0, a), path) for a, b in samples])
 
-        swapped = abs(differences(pair.swaps(self._resamples, generator(self._resamples, self._seed, 1))))
+        swapped = abs(differences(pair.swaps(self.resamples, generator(self.resamples, self._seed, 1))))
         # The observed arrangement is among those counted, so p is never 0.
         p_value = float(np.mean(~(swapped < swapped[0] - _TIE)))
         if not with_interval:
             return p_value, None
-        return p_value, central_95(differences(pair.bootstrap(self._resamples, generator(self._resamples, self._seed))))
+        return p_value, central_95(differences(pair.bootstrap(self.resamples, generator(self.resamples, self._seed))))
 
     @cached_property
     def _seeds(self) -> list[Seeds]:
         matrices = Matrices([run.result for run in self._runs], self._pairings)
-        draws = matrices.bootstrap(min(self._resamples, MAX_SEED_RESAMPLES), generator(self._resamples, self._seed))
+        draws = matrices.bootstrap(min(self.resamples, MAX_SEED_RESAMPLES), generator(self.resamples, self._seed))
         path = self.tested.path
         samples = np.array([[value_at(matrices.scores(n, own), path) for n, own in enumerate(sums)] for sums in draws])
         ends = np.cumsum(list(map(len, self.systems)))[:-1]

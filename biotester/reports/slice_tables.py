@@ -1,5 +1,7 @@
 """The scores of slices, as rows."""
 
+from collections.abc import Iterator
+
 from biotester.core.counts import Scores
 from biotester.core.metrics import Intervals
 from biotester.core.result import Result
@@ -25,15 +27,19 @@ def intervals_of(intervals: Intervals | None, name: str, rows: Rows) -> list[dic
     return [{key: found[full] for key, full in own.items() if full in found} for own in dotted]
 
 
-def as_text(result: Result, intervals: Intervals | None) -> str:
-    """Each table after a blank line, with the interval of the main score."""
-    text, main = "", result.main_metric or ""
+def tables_of(result: Result, intervals: Intervals | None) -> Iterator[Rows]:
+    """Each with the interval of the main score."""
+    main = result.main_metric or ""
     for name, rows in rows_by_slice(result, result._slice_scores()).items():
         if intervals and main in rows[0]:
             bounds = [own.get(main, [None, None]) for own in intervals_of(intervals, name, rows)]
             rows = [[*row, *more] for row, more in zip(rows, [["95% low", "95% high"], *bounds], strict=True)]
-        text += "\n" + text_table(rows)
-    return text
+        yield rows
+
+
+def as_text(result: Result, intervals: Intervals | None) -> str:
+    """Each table after a blank line."""
+    return "".join(f"\n{text_table(rows)}" for rows in tables_of(result, intervals))
 
 
 def with_slice_rows(result: Result) -> Rows:

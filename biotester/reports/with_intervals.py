@@ -36,7 +36,7 @@ def intervals_by_row(rows: Rows, intervals: Intervals | None) -> list[dict[str, 
     return [*(intervals.labels.get(row[0], groups.get(row[0], {})) for row in rows[1:-1]), intervals.overall]
 
 
-def as_rows(rows: Rows, intervals: Intervals | None, own_columns: bool) -> Rows:
+def as_rows(rows: Rows, intervals: Intervals | None, own_columns: bool = False) -> Rows:
     found = intervals_by_row(rows, intervals)
     having = {name for own in found for name in own}
     table: Rows = [[] for _ in rows]

@@ -53,10 +53,29 @@ def gold_blocks(
     """Of a file with one side, which stands for both."""
     own = {role: chosen.get(role) for role in ("gold", "word", "sentence")}
     file = ColumnFile(path, tagset.tag_test(), delimiter=delimiter, encoding=encoding, named=list(own.values()))
+    if own["gold"] is not None and not _holds_tags(file, own["gold"]):  # it may lack a column of predictions
+        own["gold"] = None
+    if own["gold"] is None and not file.table.heading and _has_both_sides(file):
+        own["gold"] = -2
+        notices.append(f"{file.name}: its last two columns have the same types, so the first was taken for the gold.")
     file.choose(["gold"], own)
     reader = ColumnReader(file, tagset)
     yield from (_block(reader, rows, rows) for rows in reader)
     notices += file.notices
+
+
+def _holds_tags(file: ColumnFile, column: Column) -> bool:
+    try:
+        return file.columns.share_of_tags(file.columns.chosen("gold", column)) >= 0.1
+    except InputError:
+        return False
+
+
+def _has_both_sides(file: ColumnFile) -> bool:
+    if file.width < 3 or file.columns.all_tags[-2:] != [file.width - 2, file.width - 1]:
+        return False
+    rows = [row for row in file.columns.rows if len(row) == file.width]
+    return bool({row[-2] for row in rows} & {row[-1] for row in rows} - {"O"})
 
 
 def _refuse_lines_of_tags(files: Sequence[ColumnFile], tagset: TagSet) -> None:

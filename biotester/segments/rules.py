@@ -106,7 +106,7 @@ class SegmentRules(PairRules[Sequence[object], Tags, Tags], BlockRules[Sequence[
             raise InputError("gold and predicted hold no tags. There is nothing to score.")
         if not self.overridden_by:
             result.remarks += self.type_filter().unused_notices(result.tallies)
-        result.remarks += self.train.notices if self.train else []
+        result.remarks += self.train.notices_for(result.counts) if self.train else []
 
     def scores(self, counts: Counts) -> Scores:
         scores, shared = super().scores(counts), Counter(counts.get(UNLABELLED, {}))

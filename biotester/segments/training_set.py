@@ -15,6 +15,8 @@ from biotester.segments.schemes import decode
 from biotester.segments.sentence_files import is_json_lines, json_blocks
 from biotester.segments.tags import TagSet
 
+_KEYS = "gold", "ner_tags", "tags", "labels"
+
 
 def read_training_set(
     paths: Sequence[StrPath],
@@ -34,7 +36,11 @@ def read_training_set(
 
     def blocks(path: StrPath) -> Iterator[TagBlock[TagSet]]:
         if is_json_lines(path):
-            return json_blocks(tagset, [path], (key, key), label_names, encoding, notices)
+            from biotester.files.jsonfiles import read_json_lines
+
+            first = next(read_json_lines(path, encoding, streamed=True), (0, None))[1]
+            own = next((name for name in (key, *_KEYS) if isinstance(first, dict) and name in first), key)
+            return json_blocks(tagset, [path], (own, own), label_names, encoding, notices)
         return gold_blocks(tagset, path, chosen or {}, notices, delimiter, encoding)
 
     def mentions() -> Iterator[tuple[str, str]]:

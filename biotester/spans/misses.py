@@ -15,7 +15,9 @@ _LONGEST = 400
 Error = tuple[str, Item | None, Item | None]
 
 
-def misses(outcome: Outcome, sides: Sequence[Settled], level: str, unit: int, annotators: str) -> Iterator[Miss]:
+def misses(
+    outcome: Outcome, sides: Sequence[Settled], level: str, unit: int, annotators: str, by_text: bool
+) -> Iterator[Miss]:
     gold, predicted = wrong_ones(outcome)
     document, text = sides[0].document, sides[0].text or ""
     errors = _of_mentions(gold, predicted) if level == "mention" else _of_others(gold, predicted)
@@ -38,7 +40,7 @@ def misses(outcome: Outcome, sides: Sequence[Settled], level: str, unit: int, an
             gold_span=places[0] or None,
             predicted_span=places[1] or None,
             predicted_label=labels[1],
-            item=repr(items[0]) if items[0] else "",
+            item=" ".join(shown[0].split()) if by_text or not items[0] else repr(items[0]),
             whole=Passage(text, *(extent or (0, 0))),
         )
 

@@ -127,7 +127,9 @@ class SpanRules(BlockRules[Annotated, Annotated, Annotated, SpanBlock]):
             _add_shared(collector, compared, _counts_of_annotators)
         notes.write(collector)
         collector.misses(
-            miss for unit, names, sides, outcome in compared for miss in misses(outcome, sides, self.level, unit, names)
+            miss
+            for unit, names, sides, outcome in compared
+            for miss in misses(outcome, sides, self.level, unit, names, self.boundaries == "text")
         )
         if self.level == "mention":
             collector.items(item for each in compared for item in items_of(each.outcome, each.sides, each.unit))
@@ -208,7 +210,7 @@ class SpanRules(BlockRules[Annotated, Annotated, Annotated, SpanBlock]):
     def conclude(self, result: Result) -> None:
         refuse_causes(Notes.of(result))
         result.remarks += self._type_filter().unused_notices(result.tallies)
-        result.remarks += self.train.notices if self.train else []
+        result.remarks += self.train.notices_for(result.counts) if self.train else []
 
     def scores(self, counts: Counts) -> Scores:
         scores, shared = super().scores(counts), Counter(counts.get(UNLABELLED, {}))

@@ -118,6 +118,10 @@ class Pairing(NamedTuple):
 def notices_of_whole(pieces: Sequence[Pairing], *, by_position: bool) -> list[str]:
     """Pairs the documents of all the pieces again, without their content."""
     sides = [[own.sides[side] for own in pieces] for side in (0, 1)]
+    gold_ids, predicted_ids = ([each[0] for each in chain(*side)] for side in sides)
+    is_in_step = gold_ids == predicted_ids and len(set(gold_ids)) == len(gold_ids) and None not in gold_ids
+    if is_in_step and sum(len(own.pairs) for own in pieces) == len(gold_ids):
+        return []
     for side in () if by_position else sides:
         ids = [{each[0] for each in own} - {None} for own in side]
         if len(set().union(*ids)) < sum(map(len, ids)):

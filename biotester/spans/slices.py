@@ -7,7 +7,7 @@ from biotester.core.counts import UNLABELLED
 from biotester.core.errors import InputError
 from biotester.core.options import Given
 from biotester.core.paths import Encoding, StrPath
-from biotester.core.slices import Item
+from biotester.core.slices import Item, count_words
 from biotester.mentions.matching import fragments_of
 from biotester.mentions.slices import TrainingSet, nestings
 from biotester.mentions.types import TypeFilter
@@ -24,11 +24,11 @@ def items_of(outcome: Outcome, sides: Sequence[Settled], unit: int) -> Iterator[
     gold, predicted = (nestings(m[:2] for m in side if m[0] >= 0) for side in (outcome.gold, outcome.predicted))
     for mention in outcome.gold:
         text = _words_of(mention, sides[0])
-        length, nesting = None if text is None else len(text.split()), gold.get(mention[:2], "flat")
+        length, nesting = None if text is None else count_words(text), gold.get(mention[:2], "flat")
         yield Item("missed" if mention in outcome.missed else "found", text, mention[2], length, nesting, unit)
     for mention in outcome.wrong:
         text = _words_of(mention, sides[1])
-        length, nesting = None if text is None else len(text.split()), predicted.get(mention[:2], "flat")
+        length, nesting = None if text is None else count_words(text), predicted.get(mention[:2], "flat")
         yield Item("wrong", text, mention[2], length, nesting, unit)
 
 
@@ -57,4 +57,4 @@ def read_training_set(
                     yield text, UNLABELLED if options.get("untyped") else renamed.get(mention[2], mention[2])
         refuse_causes(notes)
 
-    return TrainingSet(mentions(), notices)
+    return TrainingSet(mentions(), notices, is_raw=True)

@@ -12,7 +12,7 @@ import numpy as np
 from biotester.core.arrays import Array
 from biotester.core.errors import InputError, plural, show
 from biotester.core.examples import Example
-from biotester.files.headings import has_role, is_index, is_known, plain_name
+from biotester.files.headings import has_role, is_index, plain_name
 from biotester.triples.layout import CAFA, FALSE_MARKS, TRIPLE, TRUE_MARKS
 from biotester.triples.source import TripleSource
 from biotester.triples.table import NO_PREDICATE, Ids, Triples
@@ -82,7 +82,7 @@ class TripleRows(TripleSource):
         if not isinstance(firsts[0], list | tuple) or not firsts[0]:
             raise InputError(f"{self.name}, row 1: {show(firsts[0])} is no row. One is a tuple, a list or a dict.")
         cells, self._keys = firsts[0], list(range(len(firsts[0])))
-        if sum(isinstance(cell, str) and len(cell) > 1 and is_known(cell, (*TRIPLE, *CAFA)) for cell in cells) > 1:
+        if _is_heading(cells):
             self.notices.append(f"{self.name}: its first row, {show(cells)}, was taken for a heading.")
             next(self._rows)
             return list(cells)
@@ -157,6 +157,13 @@ class TripleRows(TripleSource):
                 )
         if others and (self._scored or not self.cafa):
             self.notices.append(f"{self.name} has columns besides {', '.join(self._roles)}; they are ignored.")
+
+
+def _is_heading(cells: Sequence[Example]) -> bool:
+    """Only if it spells out every role, for `e1` and `head` may be ids."""
+    names = [cell for cell in cells if isinstance(cell, str) and len(cell) > 2]
+    named = (all(any(has_role(name, role) for name in names) for role in roles) for roles in (TRIPLE, CAFA))
+    return len(names) == len(cells) and any(named)
 
 
 def _as_row(row: Example) -> Example:

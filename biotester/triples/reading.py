@@ -67,6 +67,12 @@ class TripleFile(TripleSource):
     def has_usual_order(self) -> bool:
         return self._layout.columns == list(range(len(self._layout.roles)))
 
+    @property
+    def has_quotes(self) -> bool:
+        """Whether most of its first rows have any, which must be read one by one."""
+        sample = self._table.sample
+        return self._table.dialect.quoted and 2 * sum('"' in line for _, line in sample) > len(sample)
+
     def _fault(self, number: int, problem: str) -> None:
         message = f"{self.name}, line {number}: {problem}"
         if self.faults is None:

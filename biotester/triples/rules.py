@@ -62,7 +62,8 @@ def known_in_memory(given: Example, *, cafa: bool | None = False) -> KnownTriple
     """For rows or a list of frames; None for the names of files."""
     if isinstance(given, list | tuple) and given and all(hasattr(member, "columns") for member in given):
         return KnownTriples(TripleRows(frame, "known", scored=False, cafa=cafa) for frame in given)
-    members = [given] if is_path(given) or hasattr(given, "columns") or not isinstance(given, Iterable) else given
+    is_frame = hasattr(given, "collect") or hasattr(given, "columns")
+    members = [given] if is_path(given) or is_frame or not isinstance(given, Iterable) else given
     return None if all(map(is_path, members)) else KnownTriples([TripleRows(given, "known", scored=False, cafa=cafa)])
 
 

@@ -14,7 +14,7 @@ from biotester.triples.reading import TripleFile
 from biotester.triples.source import TripleSource
 from biotester.triples.table import Ids, Triples
 
-LEAST_BYTES = 64 << 20
+LEAST_BYTES = 16 << 20
 PIECE_BYTES = 32 << 20
 
 
@@ -27,6 +27,8 @@ class SharedTripleFile(TripleSource):
 
     def _pieces(self) -> list[Piece]:
         check_size(size := size_of(self._path, self._encoding), LEAST_BYTES)
+        if not self._workers.cluster and not self._whole.has_quotes:
+            raise CannotSplitError("it reads rows without quotes on all cores already, which is faster")
         cuts, count = Cuts(self._path, self._encoding, paragraphs=False), self._workers.count
         return cuts.pieces(cuts.even(count * (1 + size // (PIECE_BYTES * count))))
 

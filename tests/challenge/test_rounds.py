@@ -154,3 +154,18 @@ def test_the_core_starts_without_the_extra(cli, write):
     write("site/sitecustomize.py", "import sys\nsys.modules['django'] = None")
     assert "pip install '.[challenge]'" in cli("challenge", "demo", env={"PYTHONPATH": "site"}, status=2).stderr
     assert "Overall" in cli("conll", FIXTURES / "segments" / "news-tagged.conll", env={"PYTHONPATH": "site"}).stdout
+
+
+def test_workers_score_a_round_as_one_process_does(sqlite_site, cluster):
+    site, results = sqlite_site, "value = [[e.state, e.result] for e in Evaluation.objects.order_by('pk')]"
+    member = site.member_of("One")
+    for score in range(3):
+        member.upload(packed(("s", "binds", "b", score), ("s", "binds", "c", 1)))
+    site.release(A, "t binds c")
+    site.release(A, B)
+    alone = site.evaluate(results)
+    assert len({json.dumps(result) for result in alone}) == 3
+    for how in (("--jobs", "2"), ("--cluster", cluster.scheduler_address)):
+        site.evaluate("value = Evaluation.objects.update(state='pending', attempts=0, result=None)")
+        assert "scored 3 submissions" in site.run("update", *how)
+        assert site.evaluate(results) == alone

@@ -165,3 +165,62 @@ def test_refusals(options, message):
 def test_a_tester_without_items_refuses_a_slice_of_them():
     with pytest.raises(b.InputError, match="has no items"):
         b.score_squad(FIXTURES / "qa/clinic.json", FIXTURES / "qa/predictions.json", slice=b.Slice("x", len, "item"))
+
+
+def gold_by_value(result, name):
+    return {value: row["gold"] for value, row in result.to_dict()["slices"][name].items() if row["gold"]}
+
+
+def test_seen_passes_over_tokenisation_and_unicode_forms(write):
+    train = write("train.conll", "non B-X\n- I-X\nsmall I-X\n\n北 B-X\n京 I-X\n\nZu\u0308rich B-X\n")
+    gold = [[(0, 9, "X"), (10, 12, "X"), (13, 19, "X")]]
+    result = b.score_spans(gold, gold, texts=["non-small 北京 Zürich"], slice=["seen", "length"], train=train)
+    assert (gold_by_value(result, "seen"), gold_by_value(result, "length")) == ({"seen": 3}, {"1": 2, "2": 1})
+
+
+@pytest.mark.parametrize(
+    ("name", "train", "wanted", "words"),
+    [
+        ("a.txt", "Ada B-PER\n", "seen", ""),
+        ("a.txt", "Ada B-PER B-LOC\nBo B-PER B-PER\n", "seen", "the first was taken for the gold"),
+        ("a.jsonl", '{"tokens": ["Ada"], "ner_tags": ["B-PER"]}', "seen", ""),
+        ("a.txt", "Ada B-person\n", "other type", "--train has the types person"),
+    ],
+)
+def test_training_sets_in_other_layouts(name, train, wanted, words, write):
+    for column in (None, -2):
+        test = write("test.txt", "Ada B-PER B-PER\n")
+        result = b.score_conll(test, gold_column=column, slice="seen", train=write(name, train))
+        assert gold_by_value(result, "seen") == {wanted: 1}
+        assert column or words in "".join(result.notices)
+
+
+def test_anafora_by_length():
+    gold = [b.Annotation("EVENT", [(0, 4)]), b.Annotation("EVENT", [(5, 15)])]
+    result = b.evaluate(
+        b.AnaforaRules(slice="length"), [("scan high fever", [gold[0], b.Annotation("X", [(5, 9)])], gold)]
+    )
+    rows = result.to_dict()["slices"]["length"]
+    assert {value: (r["gold"], r["predicted"], r["correct"]) for value, r in rows.items()} == {
+        "1": (1, 2, 1),
+        "2": (1, 0, 0),
+    }
+
+
+def test_slices_are_tables_of_their_own_and_none_is_dropped_in_silence():
+    runs = [b.score_tags([["B-A", "B-B"]], [own], slice="length", keep="units") for own in (["B-A", "O"], ["O", "O"])]
+    comparison = b.compare(*runs, resamples=9)
+    assert b.render(runs[0], "latex").count(r"\begin{tabular}") == b.render(comparison, "latex").count(r"\begin") == 2
+    assert "Slices that fell most" in b.render(comparison, "html")
+    assert any("no differences by length" in text for text in b.compare(*runs, metric="A.f1", resamples=9).notices)
+    with pytest.raises(b.InputError, match="none could be significant"):
+        comparison.worse()
+
+
+def test_places_fix_and_break_nothing_where_only_text_counts():
+    gold, options = (
+        [[(0, 2, "A"), (3, 5, "A")]],
+        {"texts": ["ab ab"], "boundaries": "text", "keep": ["units", "errors"]},
+    )
+    [difference] = b.compare(*(b.score_spans(gold, [[span]], **options) for span in gold[0]), resamples=9).comparisons
+    assert difference.fixed == difference.broken == []

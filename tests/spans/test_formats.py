@@ -347,3 +347,11 @@ def test_odd_records(write, record, wanted, words):
 @pytest.mark.parametrize("boundaries", ["exact", "text"])
 def test_a_line_may_break_within_a_generated_string(boundaries):
     assert b.score_spans([("New\nYork", [(0, 8, "L")])], [{"L": ["New York"]}], boundaries=boundaries).f1 == 1
+
+
+def test_spaces_around_a_type_and_other_spellings_of_an_index():
+    def side(kind, head, tail):
+        relation = {"type": "R", "head": head, "tail": tail}
+        return [{"text": "ab cd", "spans": [[0, 2, kind], [3, 5, "B"]], "relations": [relation]}]
+
+    assert b.score_spans(side("A", 0, 1), side(" A ", "0", 1.0), level="relation").f1 == 1

@@ -47,10 +47,11 @@ def compare_runs(
                 tester=tester,
                 options=keywords_in(tester_arg),
             )
+        worse = comparison.worse() if fail_if_worse else []
         for notice in comparison.notices:
             console.say(f"notice: {notice}")
         write(render(comparison, format.lower()))
-        if worse := comparison.worse() if fail_if_worse else []:
+        if worse:
             for own in worse:
                 console.say(f"failed: {own.run} is worse than {own.baseline} (p = {own.p_value:.4f})")
             raise Exit(1)

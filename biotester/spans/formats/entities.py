@@ -26,6 +26,8 @@ _ENDS = (
     *(("arg1", "arg2"), ("arg1_id", "arg2_id"), ("source", "target"), ("subject", "object")),
 )
 _RELATION_TYPES = "type", "label", "relation", "relation_type", "predicate"
+#: Those that were found to need no stripping.
+_PLAIN_TYPES: set[str] = set()
 
 
 class _Keys(NamedTuple):
@@ -112,7 +114,7 @@ def _read_plain(document: Annotated, items: Sequence[Json]) -> bool:
             return False
         length, is_within = len(document.text or ""), True
         for start, end, kind in spans:
-            if type(start) is not int or type(end) is not int or type(kind) is not str or not kind:
+            if type(start) is not int or type(end) is not int or (kind not in _PLAIN_TYPES and not _is_plain(kind)):
                 return False
             if start < 0 or end <= start or end > length:
                 if start < 0 or end < 0:
@@ -124,6 +126,13 @@ def _read_plain(document: Annotated, items: Sequence[Json]) -> bool:
     if document.text is not None and not quotes:
         document.is_checked = is_within
     return True
+
+
+def _is_plain(kind: Json) -> bool:
+    is_plain = type(kind) is str and bool(kind) and kind == kind.strip()
+    if is_plain and len(_PLAIN_TYPES) < 10_000:
+        _PLAIN_TYPES.add(kind)
+    return is_plain
 
 
 def entity_of(item: Json) -> Entity:
@@ -215,9 +224,9 @@ def _offset(value: Json) -> int:
 def _type(value: Json) -> str:
     if isinstance(value, list | tuple) and len(value) == 1:
         value = value[0]
-    if not isinstance(value, str) or not value:
+    if not isinstance(value, str) or not value.strip():
         raise InputError(f"has the type {show(value)}, where one name is wanted.")
-    return str(value)
+    return str(value).strip()
 
 
 def read_relations(document: Annotated, relations: Json, items: Sequence[Json]) -> None:
@@ -233,8 +242,10 @@ def read_relations(document: Annotated, relations: Json, items: Sequence[Json]) 
         if isinstance(end, Mapping) and end.keys() == {"concept"}:
             return str(end["concept"])
         if isinstance(end, str | Real):
-            by_index = isinstance(end, int) and not ids and 0 <= end < len(document.spans)
-            found = int(str(end)) if by_index else ids.get(str(end), by_string.get(str(end)))
+            name = str(int(end)) if isinstance(end, float) and end.is_integer() else str(end)
+            is_index = not ids and name.isdecimal() and int(name) < len(document.spans)
+            is_string = isinstance(end, str) and end in by_string
+            found = int(name) if is_index and not is_string else ids.get(name, by_string.get(name))
         else:
             mention, quote, _ = entity_of(end)
             found = by_entity.get(mention if mention[0] >= 0 else (quote, mention[2]))

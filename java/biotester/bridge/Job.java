@@ -37,11 +37,13 @@ public final class Job {
   }
 
   /** Whether the work has ended, with either a value or a failure. */
-  public boolean waitFor(long milliseconds) throws InterruptedException {
+  public boolean waitFor(long milliseconds) {
     try {
       value = future.get(milliseconds, TimeUnit.MILLISECONDS);
     } catch (TimeoutException unfinished) {
       return false;
+    } catch (InterruptedException closing) {
+      return false; // JPype interrupts waiting threads as the JVM shuts down, before ExitGuard has had its say
     } catch (ExecutionException thrown) {
       failure = Failure.of(null, thrown.getCause());
     }

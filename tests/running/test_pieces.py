@@ -1,0 +1,238 @@
+"""Stored input that workers share: its result is one process's, however it is cut."""
+
+import json
+import os
+import pickle
+import random
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+import biotester as b
+from biotester.files import cutting
+from biotester.running import processes
+from biotester.running.pieces import Workers
+from biotester.segments import plugins, stored
+from biotester.spans import sharing as span_sharing
+from biotester.triples import sharing as triple_sharing
+from tests.links.models import random_graph
+from tests.ontology.test_ontology import random_task
+from tests.support import NEWS, ROOT, random_tags, tsv
+
+KEEP = "units", "errors"
+
+
+@pytest.fixture(autouse=True)
+def small_pieces(monkeypatch):
+    monkeypatch.setattr(cutting, "SCAN_BYTES", 64)
+    monkeypatch.setattr(stored, "LEAST_SHARED_BYTES", 0)
+    monkeypatch.setattr(span_sharing, "LEAST_BYTES", 0)
+    monkeypatch.setattr(triple_sharing, "LEAST_BYTES", 0)
+    monkeypatch.setattr(triple_sharing, "PIECE_BYTES", 2000)
+
+
+@pytest.fixture
+def here(monkeypatch):
+    """Pieces go through pickle as they would to a worker, without the time that starting one takes."""
+
+    def mapped(function, items, count):
+        return (pickle.loads(pickle.dumps(pickle.loads(pickle.dumps(function))(item))) for item in items)
+
+    monkeypatch.setattr(processes, "map_in_processes", mapped)
+
+
+def outcome(score, *files, **options):
+    try:
+        result = score(*files, keep=KEEP, **options)
+    except b.InputError as error:
+        return str(error), []
+    units = [(key, units.tolist(), values.tolist()) for key, units, values in result.units.columns()]
+    identity = result.units.fingerprint(), result.units.text_digest, result.units.ids
+    return (result.to_dict(), [miss.to_dict() for miss in result.errors], units, identity), result.log_lines
+
+
+def check(score, *files, declined="", how=None, **options):
+    (whole, _), (shared, log) = (
+        outcome(score, *files, **options),
+        outcome(score, *files, **options, **(how or {"jobs": 3})),
+    )
+    assert shared == whole
+    assert declined in "".join(log) and bool(log) == bool(declined)
+    return whole
+
+
+def column_files(seed, write):
+    rng = random.Random(seed)
+    gold, predicted = random_tags(rng, sentences=60)
+
+    def file(name, heading, *sides):
+        def sentence(tags):
+            rows = (" ".join((f"w{i}" if rng.random() < 0.97 else "v", *own)) + "\n" for i, own in enumerate(tags))
+            return rng.choice(["", "", "", "# a comment\n", heading]) + "".join(rows) + "\n"
+
+        text = heading + "".join(sentence(zip(*both, strict=True)) for both in zip(*sides, strict=True))
+        return write(name, ("\ufeff" + text.replace("\n", "\r\n")) if seed % 2 else text)
+
+    return file("both", "word gold pred\n", gold, predicted), file("g", "", gold), file("p", "", predicted)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_column_files(seed, write, here):
+    both, gold, predicted = column_files(seed, write)
+    assert any("repeats of the heading" in text for text in check(b.score_conll, both, slice="length")[0]["notices"])
+    assert any("the words differ" in text for text in check(b.score_conll, gold, predicted, match=True)[0]["notices"])
+    lines = (
+        json.dumps({"gold": a, "predicted": c}) + "\n" for a, c in zip(*random_tags(random.Random(seed)), strict=True)
+    )
+    check(b.score_conll, write("tags.jsonl", "".join(lines)), scheme="iob2")
+
+
+def test_column_files_that_cannot_be_cut_or_are_bad(write, here):
+    both, gold, predicted = column_files(0, write)
+    assert "line " in check(b.score_conll, write("bad", both.read_text() + "w O oops O\n"))
+    assert "never shortened" in check(b.score_conll, gold, write("short", predicted.read_text().partition("\n\n")[2]))
+    check(b.score_conll, gold, write("spaced", "\n\n\n\n" + predicted.read_text()), declined="since")
+    check(b.score_conll, write("cr", both.read_text().replace("\n", "\r")), declined="end in CR")
+    check(b.score_conll, both, encoding="latin-1", declined="--encoding")
+    check(b.score_conll, both, slice=lambda sentence: len(sentence.words), declined="a slice is a function")
+    numbered = "".join(f"{n // 3} w B-A B-A\n" + "\n" * (n % 9 == 8) for n in range(90))
+    check(b.score_conll, write("numbered", numbered), sentence_column=1, declined="by a column")
+
+
+def documents(seed):
+    rng = random.Random(seed)
+
+    def side():
+        starts = [sorted(rng.sample(range(0, 30, 3), 4)) for _ in range(80)]
+        spans = ([[start, start + 2, rng.choice("AB")] for start in own] for own in starts)
+        return [{"id": f"d{n:02}", "text": "ab " * 10 + "c", "spans": own} for n, own in enumerate(spans)]
+
+    return rng, side(), side()
+
+
+def as_format(name, listed, format, write):
+    path = write(f"{name}.jsonl", "".join(json.dumps(document) + "\n" for document in listed))
+    if format != "jsonl":
+        b.convert_spans(path, path := path.with_name(name), output_format=format)
+    return path
+
+
+@pytest.mark.parametrize("formats", [("jsonl", "jsonl"), ("pubtator", "jsonl"), ("brat", "pubtator"), ("brat", "brat")])
+def test_spans_with_missing_and_further_documents(formats, write, here):
+    rng, *sides = documents(0)
+    for share in (1, 0.8):
+        kept = [[each for each in side if rng.random() < share] for side in sides]
+        files = [
+            as_format(f"{n}-{share}".replace(".", ""), *own, write)
+            for n, own in enumerate(zip(kept, formats, strict=True))
+        ]
+        assert len(check(b.score_spans, *files, slice="nesting")[0]["notices"]) == (0 if share == 1 else 2)
+
+
+def test_spans_out_of_order_repeated_or_without_ids(write, here):
+    rng, gold, predicted = documents(1)
+
+    def files(gold, predicted):
+        return as_format("g", gold, "jsonl", write), as_format("p", predicted, "jsonl", write)
+
+    check(b.score_spans, *files(gold, rng.sample(predicted, 80)), declined="one order")
+    check(b.score_spans, *files(gold, [*predicted[1:], predicted[0]]), declined="one order")
+    check(b.score_spans, *files([*gold, gold[0]], predicted), declined="an id occurs twice")
+    check(b.score_spans, *files([gold[0], *gold], predicted))
+    check(b.score_spans, *files(gold, [own["spans"] for own in predicted]))
+    check(b.score_spans, *files(gold, predicted[::-1]), by_position=True)
+    assert "line 81" in check(b.score_spans, *files(gold, [*predicted, {**predicted[0], "spans": []}]))
+
+
+def quoted(rows):
+    return "".join(",".join(f'"{cell}"' for cell in row) + "\n" for row in rows)
+
+
+def test_links_and_ontology(write, here):
+    gold, known, scored = random_graph(5)
+    heading = [("object", "predicate", "subject", "score")]
+    rows = heading + scored[:99] + heading + scored[99:]
+    for protocol in ("cerlib", "kgc"):
+        check(b.score_links, gold, write("s.csv", quoted(rows)), known=known, protocol=protocol)
+    assert f"line {len(rows) + 1}" in check(b.score_links, gold, write("s.csv", quoted([*rows, "abcd"])))
+    check(b.score_links, gold, write("s.tsv", tsv(scored)), declined="on all cores already")
+    (obo, gold, predictions), ia, _ = random_task(random.Random(0), write)
+    rows = [*map(str.split, predictions.read_text().splitlines()), ("t1", "Text", 1)]
+    check(b.score_ontology, obo, gold, write("p.csv", quoted(rows[-1:] + rows)), ia=ia, max_terms=3)
+
+
+@pytest.mark.parametrize("where", ["jobs", "cluster"])
+@pytest.mark.slow
+def test_real_workers(where, request, write):
+    how = {"jobs": 2} if where == "jobs" else {"cluster": request.getfixturevalue("cluster").scheduler_address}
+    check(b.score_conll, *column_files(1, write)[1:], how=how)
+    check(b.score_spans, *(as_format(str(n), side, "jsonl", write) for n, side in enumerate(documents(0)[1:])), how=how)
+    gold, _, scored = random_graph(2)
+    check(b.score_links, gold, write("s.csv", quoted(scored)), how=how)
+    assert "line 1" in check(b.score_links, gold, write("s.csv", quoted([("a", "b", "c", "nan"), *scored])), how=how)
+
+
+def square_when_allowed(item):
+    folder, number = item
+    Path(folder, f"started {number} {os.getpid()}").touch()
+    while not Path(folder, "go").exists():
+        time.sleep(0.05)
+    return number * number
+
+
+def test_the_piece_of_a_lost_cluster_worker_is_done_again(cluster, tmp_path):
+    squares = Workers(cluster=cluster.scheduler_address).map(square_when_allowed, [(tmp_path, n) for n in range(5)])
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(list, squares)
+        while len(list(tmp_path.iterdir())) < 2 and not coming.done():
+            time.sleep(0.05)
+        next(iter(cluster.workers.values())).process.process._process.kill()
+        (tmp_path / "go").touch()
+        assert coming.result(120) == [0, 1, 4, 9, 16]
+    assert len(list(tmp_path.glob("started*"))) > 5
+
+
+class Numbers(b.Parser):
+    """Writes down what it is asked for."""
+
+    def __iter__(self):
+        return iter(range(100))
+
+    def examples_between(self, start, stop):
+        Path(self.source, f"{start} {os.getpid()}").touch()
+        return range(100)[start:stop]
+
+
+class Parity(b.Classifier):
+    def __init__(self, modulus):
+        self.modulus = int(modulus)
+
+    def discrete_value(self, number):
+        return str(number % self.modulus)
+
+
+@pytest.mark.parametrize("tester", ["DiscreteTester", "biotester.Tester"])
+def test_a_parser_that_can_be_split_is_asked_once_for_each_batch(tester, tmp_path):
+    names = (f"{__file__}:{name}" for name in ("Parity", "Parity", "Numbers"))
+    job = b.Job(*names, str(tmp_path), tester, classifier_args=["2"], labeler_args=["3"], keep=KEEP)
+    one, two = job.run(), job.run(jobs=2)
+    assert (one.to_dict(), one.errors) == (two.to_dict(), two.errors)
+    assert sorted(int(path.name.split()[0]) for path in tmp_path.iterdir()) == [0, 32, 64, 96, 128, 160]
+
+
+@pytest.mark.slow
+def test_a_large_column_file_is_split_for_a_live_model(write):
+    text = f"# a comment\n{NEWS.read_text()}\n".replace("Ada", "A" * 3000)
+    path = write("long.conll", text * (1 + plugins.LEAST_SHARED_BYTES // len(text)))
+    assert len(b.CoNLLParser(path)._pieces(2)) == 16
+    job = b.Job(
+        f"{ROOT}/fixtures/segments/taggers.py:Names",
+        "biotester.TokenLabel",
+        "biotester.CoNLLParser",
+        str(path),
+        keep=KEEP,
+    )
+    one, two = job.run(), job.run(jobs=2)
+    assert (one.to_dict(), one.errors, one.units.fingerprint()) == (two.to_dict(), two.errors, two.units.fingerprint())

@@ -1,0 +1,89 @@
+"""Rows in memory, and rows that wait on disk."""
+
+import tempfile
+from collections import namedtuple
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+
+import biotester as b
+from biotester.triples import partitions
+from tests.links.models import random_graph
+from tests.support import FIXTURES, tsv
+
+GOLD, KNOWN, SCORED = random_graph(5)
+NAMES = ["head", "relation", "tail", "score"]
+FORMS = {
+    "lists": lambda rows, names: list(map(list, rows)),
+    "generator": lambda rows, names: iter(rows),
+    "array": lambda rows, names: np.array(rows),
+    "dicts": lambda rows, names: [dict(zip(names[::-1], row[::-1], strict=True)) for row in rows],
+    "named tuples": lambda rows, names: [namedtuple("Row", names[::-1])(*row[::-1]) for row in rows],
+    "a heading": lambda rows, names: [names[::-1], *(row[::-1] for row in rows)],
+    "pandas": lambda rows, names: pd.DataFrame(rows, columns=names, index=range(len(rows), 0, -1))[names[::-1]],
+    "pandas without names": lambda rows, names: pd.DataFrame(rows),
+    "polars": lambda rows, names: pl.DataFrame(rows, names, orient="row", infer_schema_length=None).with_row_index(),
+    "lazy polars": lambda rows, names: pl.LazyFrame(rows, orient="row", infer_schema_length=None),
+}
+
+
+@pytest.mark.parametrize("form", FORMS.values(), ids=FORMS)
+def test_rows_score_as_their_files(form, write):
+    files = [write(f"{n}.tsv", tsv(rows)) for n, rows in enumerate((GOLD, SCORED, KNOWN))]
+    gold, scored, known = (form(rows, NAMES[: len(rows[0])]) for rows in (GOLD, SCORED, KNOWN))
+    ours, theirs = b.score_links(gold, scored, known=known), b.score_links(*files[:2], known=files[2])
+    assert (ours.to_dict()["labels"], ours.signature) == (theirs.to_dict()["labels"], theirs.signature)
+
+    obo, *files = (FIXTURES / "ontology" / name for name in ("tiny.obo", "gold.tsv", "predictions.tsv"))
+    sides = [[tuple(line.split()) for line in file.read_text().splitlines()] for file in files]
+    gold, scored = (form(rows, ["protein", "term", "score"][: len(rows[0])]) for rows in sides)
+    assert b.score_ontology(obo, gold, scored).to_dict()["labels"] == b.score_ontology(obo, *files).to_dict()["labels"]
+
+
+def test_numbers_are_ids_and_candidates_may_be_a_list_or_a_column():
+    for listed in ([1, 2, 3], ["1", "2", "3"], pd.Series([1, 2, 3]), pl.DataFrame({"id": [1, 2, 3]}), np.arange(1, 4)):
+        result = b.score_links(np.array([[0, 7, 1]]), [(0, 7, 2, 0.5)], candidates=listed)
+        assert result.to_dict()["overall"]["mrr"] == 1 / 2.5
+    with pytest.raises(b.InputError, match=r"a\.txt: cannot be read"):
+        b.score_links(GOLD, SCORED, candidates=["a.txt", "b.txt"])
+
+
+@pytest.mark.parametrize(
+    ("gold", "scored", "words"),
+    [
+        (GOLD, [("a", "b", "c", 1), ("a", "b", "c", np.nan)], "submission, row 2: the score nan"),
+        (GOLD, [("a", "b", "c", 1), ("a", "b", "c")], "submission, row 2: .* not the columns"),
+        (GOLD, GOLD, "submission has 3 columns"),
+        (pd.DataFrame([("a", "b", "c"), ("a", "b", None)]), SCORED, "gold, row 2: .* is no id"),
+        (pd.DataFrame(GOLD, columns=["tail", "x", "y"]), SCORED, "do not make clear which is subject or predicate"),
+        ([("a", "b", "c", 1), ("a", "b", "d", 0)], SCORED, "marks some rows as false"),
+        ([], SCORED, "gold holds no rows"),
+        (["a b c"], SCORED, "is no row"),
+        (None, SCORED, "must be a file, a list of rows or a frame"),
+    ],
+)
+def test_bad_rows_are_named(gold, scored, words):
+    with pytest.raises(b.InputError, match=words):
+        b.score_links(gold, scored)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_partitions_give_each_keys_rows_in_their_order(seed, monkeypatch):
+    for name, size in {"MEMORY_BYTES": 900, "RUN_ROWS": 300, "RANGE_ROWS": 100, "_MARK_EVERY": 8}.items():
+        monkeypatch.setattr(partitions, name, size)
+    keys = np.random.default_rng(seed).integers(0, 60, 200).repeat([1, 9][seed % 2])
+    with partitions.Spill() as spill:
+        rows = partitions.Partitions(spill, 70, np.int64)
+        for part in np.array_split(np.arange(len(keys)), 11):
+            rows.add(keys[part], part)
+        found, numbers = map(np.concatenate, zip(*(rows.between(*own) for own in rows.ranges()), strict=True))
+    assert numbers[np.argsort(found, kind="stable")].tolist() == np.argsort(keys, kind="stable").tolist()
+
+
+def test_a_disk_without_room_is_named(monkeypatch, tmp_path):
+    monkeypatch.setattr(partitions, "MEMORY_BYTES", 0)
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "gone"))
+    with pytest.raises(b.InputError, match="TMPDIR"):
+        b.score_links(GOLD, SCORED)
