@@ -54,12 +54,12 @@ class PyKEENModel(Classifier):
     def _scores(self, entities: Sequence[str], predicates: Sequence[str], side: str) -> Any:
         import torch
 
+        from biotester.models.interactions import with_matrix_interaction
+
         columns = self._numbers(entities, self._entities), self._numbers(predicates, self._relations)
         batch = torch.tensor(columns if side == "object" else columns[::-1], device=self._model.device).T
-        predict, was_training = (
-            self._model.predict_t if side == "object" else self._model.predict_h,
-            self._model.training,
-        )
+        model, was_training = with_matrix_interaction(self._model), self._model.training
+        predict = model.predict_t if side == "object" else model.predict_h
         try:
             with torch.inference_mode():
                 scores = predict(batch.clamp(min=0))

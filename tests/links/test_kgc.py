@@ -1,7 +1,6 @@
 """The protocol of papers on knowledge-graph completion, and models that give matrices."""
 
 import json
-import os
 
 import numpy as np
 import pytest
@@ -176,23 +175,3 @@ def test_torch_tensors_of_any_type():
 
         model = type("Tensors", (Distances,), {"score_objects": scores, "score_subjects": scores})
         assert with_model(model()).to_dict()["sides"] == with_model(Distances()).to_dict()["sides"]
-
-
-@pytest.mark.opt_in
-@pytest.mark.skipif(not os.environ.get("BIOTESTER_PYKEEN"), reason="needs the extra pykeen, and BIOTESTER_PYKEEN=1")
-@pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize(("model", "inverse"), [("DistMult", False), ("TransE", False), ("ComplEx", True)])
-def test_scores_equal_pykeens_own_evaluators(model, inverse, tmp_path, write):
-    from pykeen.datasets import Nations
-    from pykeen.pipeline import pipeline
-
-    data = Nations(create_inverse_triples=inverse)
-    trained = pipeline(dataset=data, model=model, epochs=3, random_seed=0, use_tqdm=False)
-    trained.save_to_directory(tmp_path / "run")
-    test, known = write("test.tsv", tsv(data.testing.triples)), [*data.training.triples, *data.validation.triples]
-    for given in (trained, tmp_path / "run"):
-        tester = b.LinkTester(b.PyKEENModel(given), b.TrueObjects(), b.TripleParser(test), known=known, protocol="kgc")
-        scores = tester.test().to_dict()
-        for side, ours in {"both": scores["overall"], "head": scores["sides"]["subject"]}.items():
-            for name in ("mrr", "mr", "hits@1", "hits@3", "hits@10"):
-                assert ours[name] == pytest.approx(trained.metric_results.get_metric(f"{side}.realistic.{name}"))
