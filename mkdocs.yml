@@ -31,7 +31,8 @@ nav:
   - Bring your own:
       - Plug-ins: plugins.md
       - Java: java.md
-      - Models and parallel runs: models.md
+      - Hugging Face models: models.md
+      - Parallel runs: parallel.md
       - Writing a tester: testers.md
   - Challenges:
       - Running one: challenge-organisers.md
