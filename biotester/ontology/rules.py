@@ -23,7 +23,7 @@ from biotester.ontology.obo import Ontology
 from biotester.ontology.result import OntologyResult
 from biotester.ontology.submission import Submission, Targets
 from biotester.ontology.thresholds import averages, divided, first_best, grid
-from biotester.triples.id_lists import IdList, ids_in_memory, read_id_lists
+from biotester.triples.id_lists import IdList, ids_in_memory, read_term_lists
 from biotester.triples.partitions import Spill
 from biotester.triples.plugins import queries_of
 from biotester.triples.reading import TripleFile
@@ -104,7 +104,7 @@ class OntologyRules(TripleRules):
         None,
         help="The terms of interest, one a line; only they are scored. Repeatable.",
         flags=["--toi", "-toi", "--terms-of-interest"],
-        read=partial(read_id_lists, role="term"),
+        read=read_term_lists,
         parse=ids_in_memory,
     )
     micro: bool = option(False, help="Add Fmax over all pairs of a target and a term.", affects="extras")
@@ -177,6 +177,8 @@ class OntologyRules(TripleRules):
         """For each namespace, which of its terms are not scored."""
         ontology = _needed(self.ontology)
         namespaces, terms = ontology.locate(self.toi.names if self.toi else [])
+        if self.toi and not np.any(namespaces >= 0):
+            raise InputError(f"no id of --toi is a live term, first {show(self.toi.names[0])}. Check the ontology.")
         for number, graph in enumerate(ontology.graphs.values()):
             is_left_out = np.full(len(graph.terms), bool(self.toi))
             is_left_out[terms[namespaces == number]] = False

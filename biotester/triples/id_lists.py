@@ -1,6 +1,7 @@
 """Lists of ids: candidates and terms of interest, one a line or in memory."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
@@ -16,7 +17,7 @@ from biotester.files.text import decode
 from biotester.triples.memory import as_ids
 from biotester.triples.table import Ids
 
-_USUAL_NAMES = ("object", "candidate", "candidates", "term")
+_USUAL_NAMES = ("object", "candidate", "candidates")
 _SUFFIXES = ".txt", ".tsv", ".csv"
 
 
@@ -28,10 +29,15 @@ class IdList(Resource):
         super().__init__(ids.digest(np.arange(len(ids.names))))
 
 
-def read_id_lists(
-    paths: Sequence[StrPath], encoding: Encoding, options: Mapping[str, object], role: str = "object"
-) -> IdList:
-    lists = [_read_id_list(path, encoding, role) for path in paths]
+def read_id_lists(paths: Sequence[StrPath], encoding: Encoding, options: Mapping[str, object]) -> IdList:
+    return _joined([_read_id_list(path, encoding) for path in paths])
+
+
+def read_term_lists(paths: Sequence[StrPath], encoding: Encoding, options: Mapping[str, object]) -> IdList:
+    return _joined([_read_term_list(path, encoding) for path in paths])
+
+
+def _joined(lists: list[tuple[list[str], list[str]]]) -> IdList:
     return IdList((name for names, _ in lists for name in names), [notice for _, own in lists for notice in own])
 
 
@@ -59,7 +65,7 @@ def _is_name(cell: str, role: str) -> bool:
     return (len(cell) > 1 and has_role(cell, role)) or plain_name(cell) in ("entity", "entities", "id")
 
 
-def _read_id_list(path: StrPath, encoding: Encoding, role: str) -> tuple[list[str], list[str]]:
+def _read_id_list(path: StrPath, encoding: Encoding) -> tuple[list[str], list[str]]:
     """The distinct ids, and any notices."""
     table = Table(path, encoding)
     has_spaced_ids = sum(" " in line.strip() for _, line in table.sample) > 1
@@ -67,7 +73,7 @@ def _read_id_list(path: StrPath, encoding: Encoding, role: str) -> tuple[list[st
     def is_row(cells: Cells) -> bool:
         return has_spaced_ids or " " not in " ".join(cells)
 
-    table.find_heading(lambda cells: _is_name(cells[-1], role) and all(map(is_index, cells[:-1])), is_row)
+    table.find_heading(lambda cells: _is_name(cells[-1], "object") and all(map(is_index, cells[:-1])), is_row)
     column = len(table.heading) - 1 if table.heading and table.plain.delimiter != SPACES else 0
     if table.heading and table.heading[-1].lower() not in _USUAL_NAMES:
         table.inferred.append(f"{show(table.heading[-1])} on line {table.first_line - 1} taken for a heading")
@@ -86,3 +92,20 @@ def _read_id_list(path: StrPath, encoding: Encoding, role: str) -> tuple[list[st
     if not listed:
         raise InputError(f"{table.name} holds no ids.")
     return list(listed), table.notices
+
+
+def _read_term_list(path: StrPath, encoding: Encoding) -> tuple[list[str], list[str]]:
+    """A term is one word, so whatever stands beside it, such as its name or weight, is another column."""
+    table = Table(path, encoding)
+    table.find_heading(
+        lambda cells: ":" not in "".join(cells) and any(_is_name(cell, "term") for cell in cells),
+        lambda cells: any(re.search(r"\w:\S", cell) for cell in cells),
+    )
+    column = next((index for index, cell in enumerate(table.heading or ()) if _is_name(cell, "term")), 0)
+    rows = [row for _, row in table.rows() if any(row)]
+    words = [re.split(r"[\s,;]+", " ".join(row[column:]).strip()) for row in rows]
+    if not words:
+        raise InputError(f"{table.name} holds no ids.")
+    is_cut = not table.heading and any(len(own) > 1 for own in words)
+    cut = [f"{table.name}: only its first column was read."] if is_cut else []
+    return [own[0] for own in words], [*table.notices, *cut]

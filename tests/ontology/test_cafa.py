@@ -75,6 +75,19 @@ def test_only_terms_of_interest_count_after_propagation(write):
     assert any("first EX:99" in notice for notice in result.notices)
     with pytest.raises(b.InputError, match="no gold is left"):
         b.score_ontology(OBO, gold, scored, toi=["EX:12", "EX:13"])
+    with pytest.raises(b.InputError, match="no id of --toi is a live term, first 'EX_02'"):
+        b.score_ontology(OBO, gold, scored, toi=["EX_02", "EX_03"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["EX:02\t0.5\nEX:03\t1.5\n", "name,term\na b,EX:02\nc,EX:03\n", "EX:02 ! a class\nEX:03 ! b", "EX:02;a\nEX:03;b"],
+)
+def test_what_stands_beside_a_term_of_interest_is_ignored(text, write):
+    lists = ["EX:02", "EX:03"], write("toi.csv" if "," in text else "toi.txt", text)
+    plain, wide = (b.score_ontology(OBO, GOLD, HERE / "predictions.tsv", toi=toi) for toi in lists)
+    assert wide.to_dict()["labels"] == plain.to_dict()["labels"]
+    assert any("only its first column" in notice for notice in wide.notices) == text.startswith("EX")
 
 
 def test_runs_with_and_without_micro_compare():
