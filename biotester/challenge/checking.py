@@ -113,7 +113,7 @@ class Check:
                 with self._field("ia", hidden=f"{folder}/"):
                     self.notices += [
                         notice.replace(f"{folder}/", "")
-                        for notice in Weights(_copied(challenge.ia, folder), ontology, None).notices
+                        for notice in Weights.read(_copied(challenge.ia, folder), ontology, None).notices
                     ]
 
 

@@ -52,6 +52,8 @@ class Resource:
 
 #: Takes the paths, the encoding, and the values of the options that are declared above this one.
 Reader = Callable[[Sequence[StrPath], Encoding, Mapping[str, object]], Resource]
+#: The same for data in memory. It returns None if it is given the names of files.
+MemoryReader = Callable[[Given, Encoding, Mapping[str, object]], Resource | None]
 Affects = Literal["scores", "extras", "display"]
 
 
@@ -64,6 +66,7 @@ def option(
     affects: Affects = "scores",
     parse: Callable[[Given], T] | None = None,
     read: Reader | None = None,
+    from_memory: MemoryReader | None = None,
 ) -> T:
     """Declare a field of [`Rules`][biotester.Rules] as an option.
 
@@ -77,9 +80,9 @@ def option(
         metavar: What `--help` calls its value.
         affects: `scores` if runs must agree on it; `extras` if it only adds scores, so that runs compare with or
             without it; `display` if it changes no number, which keeps it out of the signature and saved runs.
-        parse: Turns what was given into the value, in place of the type. It must accept its own results. Beside
-            `read`, it is for data in memory, and returns None for the names of files.
+        parse: Turns what was given into the value, in place of the type. It must accept its own results.
         read: Makes it an option that names files; see [`Resource`][biotester.Resource].
+        from_memory: Like `read`, but tried first, on whatever was given. It returns None for the names of files.
 
     Examples:
         >>> @dataclass(frozen=True)
@@ -89,7 +92,8 @@ def option(
         {'fold_case': True}
     """
     declared = {"help": help, "flags": tuple(flags), "metavar": metavar, "affects": affects}
-    return dataclasses.field(default=default, metadata={"biotester": {**declared, "parse": parse, "read": read}})
+    readers = {"parse": parse, "read": read, "from_memory": from_memory}
+    return dataclasses.field(default=default, metadata={"biotester": {**declared, **readers}})
 
 
 @dataclasses.dataclass(frozen=True)
@@ -108,6 +112,7 @@ class Option:
     affects: Affects = "scores"
     parse: Callable[[object], object] | None = None
     read: Reader | None = None
+    from_memory: MemoryReader | None = None
 
     @property
     def flag(self) -> str:
@@ -125,7 +130,7 @@ class Option:
             return given
         if self.read:
             given = list(given) if isinstance(given, Iterator) else given
-            if self.parse and (held := self.parse(given)) is not None:
+            if self.from_memory and (held := self.from_memory(given, encoding, earlier)) is not None:
                 return held
             paths = [typing.cast(StrPath, path) for path in _members(given)]
             if not all(isinstance(path, str | os.PathLike) for path in paths):

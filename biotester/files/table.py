@@ -18,7 +18,8 @@ from biotester.core.errors import InputError, plural, show
 from biotester.core.notices import Counted
 from biotester.core.paths import Encoding, StrPath
 from biotester.files.dialect import SPACES, Dialect, UnclosedQuoteError, dialect_of
-from biotester.files.headings import has_role, is_index, is_known, plain_name
+from biotester.files.headings import is_known
+from biotester.files.roles import Fits, UnclearRolesError, columns_of, describe, is_plain
 from biotester.files.text import (
     BLOCK_BYTES,
     MAX_UNPACKED_BYTES,
@@ -121,47 +122,24 @@ class Table:
         if titles:
             self.inferred.append(f"{plural(titles, 'line')} above the heading on line {number} taken for a title")
 
-    def columns(self, roles: Sequence[str], fits: Callable[[str, int], bool] = lambda *_: True) -> list[int]:
-        """The column of each role: by the heading, or else in this order. `fits` says if a column's cells suit one."""
-        usual = list(range(len(roles)))
+    def columns(self, roles: Sequence[str], fits: Fits = lambda *_: True) -> list[int]:
+        """The column of each role: by the heading, or else in this order."""
         if self.heading is None:
-            return usual
-        names = _without_remarks(self.heading, roles)
-        found = {role: column for role in roles if (column := self._named(names, role, fits)) is not None}
-        missing = [role for role in roles if role not in found]
-        spare = [i for i, name in enumerate(names) if i not in found.values() and not is_index(name)]
-        if len(missing) == 1 and len(fitting := [i for i in spare if fits(missing[0], i)]) == 1:
-            found[missing[0]] = fitting[0]
-        elif len(names) == len(roles) == len(found) + len(spare):
-            is_usual_order = all(roles[column] == role for role, column in found.items())
-            found = dict(zip(roles, usual, strict=True)) if is_usual_order else found
-        if len(set(found.values())) < len(roles):
-            raise self.unclear(missing or list(roles), f"Name the columns {', '.join(roles)}.")
-        columns = [found[role] for role in roles]
-        if columns != usual or [name.lower() for name in self.heading[: len(roles)]] != list(roles):
+            return list(range(len(roles)))
+        try:
+            columns = columns_of(self.heading, roles, fits)
+        except UnclearRolesError as error:
+            raise self.unclear(error.roles, error.advice) from None
+        if not is_plain(self.heading, roles, columns):
             self.inferred.append(self.describe(dict(zip(roles, columns, strict=True))))
         return columns
-
-    def _named(self, names: Cells, role: str, fits: Callable[[str, int], bool]) -> int | None:
-        rivals = [column for column, name in enumerate(names) if has_role(name, role)]
-        if len(rivals) > 1:
-            rivals = [column for column in rivals if fits(role, column)]
-            exact = [column for column in rivals if names[column].lower() == role]
-            rivals = exact or [column for column in rivals if plain_name(names[column]) == role] or rivals
-            if len(rivals) != 1:
-                raise self.unclear([role], f"Name just one of them {role}.")
-        return rivals[0] if rivals else None
 
     def unclear(self, roles: Sequence[str], advice: str) -> InputError:
         problem = f"the heading {show(self.heading, 200)} does not make clear which column is {' or '.join(roles)}"
         return InputError(f"{self.name}, line {self.first_line - 1}: {problem}. {advice}")
 
     def describe(self, columns: dict[str, int]) -> str:
-        names = dict(enumerate(self.heading or ()))
-        named = (
-            f"{role} is column {i + 1}" + (f" ({names[i]})" if names.get(i) else "") for role, i in columns.items()
-        )
-        return ", ".join(named)
+        return describe(self.heading or [], columns)
 
     @property
     def notices(self) -> list[str]:
@@ -275,17 +253,6 @@ class Table:
             return " If the file is CSV, name it .csv or give it a heading."
         is_first = number == min((first for first, _ in self.sampled_rows()), default=0)
         return " If this line is a title, remove it or put a heading under it." if is_first else ""
-
-
-def _without_remarks(heading: Cells, roles: Sequence[str]) -> Cells:
-    """Without its last names, if they are remarks and those before can be the roles in their usual order."""
-    named = [column for column, name in enumerate(heading) if not is_index(name)]
-    own, rest = named[: len(roles)], named[len(roles) :]
-    is_usual = all(
-        has_role(heading[column], role) or not is_known(heading[column], (*roles, "remark"))
-        for column, role in zip(own, roles, strict=False)
-    )
-    return heading[: rest[0]] if rest and is_usual and all(has_role(heading[i], "remark") for i in rest) else heading
 
 
 def picker(columns: Sequence[int]) -> Callable[[Cells], Sequence[str]]:

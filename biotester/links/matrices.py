@@ -10,7 +10,7 @@ from biotester.core.examples import Example
 from biotester.links.queries import Queries, within
 from biotester.links.ranking import NO_RIVAL, Placing, Pool, joined_placings
 from biotester.running import asking
-from biotester.triples.rules import check_ids
+from biotester.triples.memory import as_ids
 from biotester.triples.table import Ids, halves
 
 METHODS = {"object": "score_objects", "subject": "score_subjects"}
@@ -21,7 +21,8 @@ class MatrixModel:
 
     def __init__(self, plugin: Example, ids: Ids, *, finds_rivals: bool) -> None:
         self._plugin, self._ids, self._finds_rivals = plugin, ids, finds_rivals
-        self.batch_size, names = asking.batch_size(plugin), _candidates_of(plugin)
+        self.batch_size, given = asking.batch_size(plugin), _candidates_of(plugin)
+        names = as_ids(given, lambda index: f"{class_name(plugin)}.candidates[{index}]")
         #: The id of each column.
         self.columns = ids.numbers(names)
         if len(set(self.columns.tolist())) < len(names):
@@ -29,7 +30,7 @@ class MatrixModel:
             raise InputError(f"{class_name(plugin)}.candidates has {show(twice)} twice. Name each column once.")
         self._name_order = ids.positions(ids.by_name(self.columns))[self.columns]
         self._column_of = np.append(ids.positions(self.columns), -1)
-        self._spellings = dict(zip(self.columns.tolist(), names, strict=True))
+        self._spellings = dict(zip(self.columns.tolist(), given, strict=True))
 
     def place(self, queries: Queries, start: int, stop: int) -> Placing:
         placings = []
@@ -81,7 +82,7 @@ class MatrixModel:
 
     def _matrix(self, queries: Queries, start: int, stop: int) -> Array:
         names, method = self._ids.names, METHODS[queries.side]
-        entities = [self._spellings.get(number) or names[number] for number in queries.entities[start:stop].tolist()]
+        entities = [self._spellings.get(number, names[number]) for number in queries.entities[start:stop].tolist()]
         predicates = [names[number] for number in queries.predicates[start:stop].tolist()]
         batch = f"the batch of {plural(stop - start, 'query')} that starts at {entities[0]} {predicates[0]}"
         try:
@@ -116,7 +117,7 @@ def _as_matrix(answer: Example) -> Array | None:
     return matrix if matrix.dtype in (np.float32, np.float64) else matrix.astype(np.float64)
 
 
-def _candidates_of(plugin: Example) -> Sequence[str]:
+def _candidates_of(plugin: Example) -> Sequence[Example]:
     try:
         given = getattr(plugin, "candidates", None)
         given = given() if callable(given) else given
@@ -131,5 +132,4 @@ def _candidates_of(plugin: Example) -> Sequence[str]:
         raise PluginError(
             f"{class_name(plugin)}.candidates is a dict out of order. Give a list, an id for each column."
         )
-    check_ids(names, f"{class_name(plugin)}.candidates has")
-    return list(map(str, names))
+    return [name.item() if hasattr(name, "item") else name for name in names]

@@ -18,7 +18,7 @@ def rank_rows(task: LinkTask, submission: Iterable[Triples]) -> Outcome:
     with Spill() as spill:
         partitions = [Partitions(spill, len(side), np.int32, np.float64) for side in task.sides]
         seen = _read(task, submission, partitions)
-        ranked = [_ranked(task, side, own, spill) for side, own in zip(task.sides, partitions, strict=True)]
+        ranked = [_ranked(task, side, own, spill, seen) for side, own in zip(task.sides, partitions, strict=True)]
     return Outcome([placing for placing, _ in ranked], ranked[0][1], list(_notices(task, seen)))
 
 
@@ -28,7 +28,7 @@ def _read(task: LinkTask, submission: Iterable[Triples], partitions: list[Partit
         is_used = has_gold.take(part.predicates, mode="clip")
         seen["unused"] += int(np.count_nonzero(~is_used))
         part = part if is_used.all() else part.where(is_used)
-        is_inside, are_asked = np.ones(len(part.scores), bool), []
+        is_inside = np.ones(len(part.scores), bool)
         for side, own in zip(task.sides, partitions, strict=True):
             rows = side.turned(part)
             queries = side.numbers(rows)
@@ -40,26 +40,29 @@ def _read(task: LinkTask, submission: Iterable[Triples], partitions: list[Partit
                 is_inside &= is_candidate | ~is_kept if task.is_kgc else is_candidate
                 is_kept &= is_candidate
             own.add(queries[is_kept], rows.objects[is_kept], rows.scores[is_kept])
-            are_asked.append(is_kept)
         seen["outside"] += int(np.count_nonzero(~is_inside))
-        seen["object alone"] += int(np.count_nonzero(are_asked[0] & ~are_asked[-1]))
-        seen["subject alone"] += int(np.count_nonzero(are_asked[-1] & ~are_asked[0]))
     return seen
 
 
-def _ranked(task: LinkTask, side: Queries, partitions: Partitions, spill: Spill) -> tuple[Placing, list[Pool]]:
+def _ranked(
+    task: LinkTask, side: Queries, partitions: Partitions, spill: Spill, seen: Counter[str]
+) -> tuple[Placing, list[Pool]]:
+    """`seen` gets the number of the side's negatives that have a score."""
     firsts = np.array([start for start, _ in side.ranges])
 
-    def ranked(work: tuple[int, int, list[Array]]) -> tuple[Placing, dict[int, Array]]:
-        """With the ordered scores of the negatives, by the number of each label."""
+    def ranked(work: tuple[int, int, list[Array]]) -> tuple[Placing, int, dict[int, Array]]:
+        """With the number of scored negatives, and their ordered scores by the number of each label."""
         start, stop, rows = work
         placing, negatives = place(side, start, stop, rows, task.ids.names)
         labels = range(0) if task.is_kgc else range(firsts.searchsorted(start, "right") - 1, firsts.searchsorted(stop))
         bounds = {label: np.searchsorted(negatives.queries, side.ranges[label]) for label in labels}
-        return placing, {label: np.sort(negatives.scores[low:high]) for label, (low, high) in bounds.items()}
+        pooled = {label: np.sort(negatives.scores[low:high]) for label, (low, high) in bounds.items()}
+        return placing, len(negatives.scores), pooled
 
     placings, waiting = [], list[tuple[int, Stored]]()
-    for placing, pooled in in_threads(ranked, ((*own, partitions.between(*own)) for own in partitions.ranges())):
+    pieces = ((*own, partitions.between(*own)) for own in partitions.ranges())
+    for placing, scored, pooled in in_threads(ranked, pieces):
+        seen[side.side] += scored
         placings.append(placing)
         waiting += [(label, spill.put(scores)) for label, scores in pooled.items()]
     whole = joined_placings(placings)
@@ -76,15 +79,11 @@ def _notices(task: LinkTask, seen: Counter[str]) -> Iterator[str]:
         yield f"ignored {plural(seen['outside'], 'submission row')} whose {whose} is no candidate."
     if seen["unused"]:
         yield f"ignored {plural(seen['unused'], 'submission row')} whose predicate has no gold."
-    for side, other in (("object", "subject"), ("subject", "object")) if task.is_kgc else ():
-        if seen[f"{side} alone"] and not seen[f"{other} alone"] and _has_unasked_rivals(task, other):
+    if task.is_kgc:
+        rivals = {side.side: int(side.negatives().sum()) for side in task.sides}
+        lacking = [f"{n - seen[side]:,} of {n:,} rival {side}s" for side, n in rivals.items() if seen[side] < n]
+        if lacking:
             yield (
-                f"the submission seems to rank {side}s alone, so most rival {other}s are unscored, and the {other} "
-                f"side and overall are too good. Score the candidates on both sides, or quote the {side} side."
+                f"the submission has no score for {' and '.join(lacking)}. They rank below all scored gold, so unless "
+                "they are the model's lowest, these figures are too good. Papers score every candidate, on both sides."
             )
-
-
-def _has_unasked_rivals(task: LinkTask, name: str) -> bool:
-    """Whether some predicate has more candidates on this side than queries on the other."""
-    side, other = task.sides if name == "object" else task.sides[::-1]
-    return bool(np.any(side.candidates.sizes(side.labels) > [stop - start for start, stop in other.ranges]))

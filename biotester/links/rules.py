@@ -79,10 +79,10 @@ class LinkRules(TripleRules):
     """
 
     known: KnownTriples | None = option(
-        None, help="Triples that are neither right nor wrong. Repeatable.", read=read_known, parse=known_in_memory
+        None, help="Triples that are neither right nor wrong. Repeatable.", read=read_known, from_memory=known_in_memory
     )
     candidates: IdList | None = option(
-        None, help="The ids to rank, one a line. Repeatable.", read=read_id_lists, parse=ids_in_memory
+        None, help="The ids to rank, one a line. Repeatable.", read=read_id_lists, from_memory=ids_in_memory
     )
     hits: tuple[int, ...] = option((1, 3, 10), help="The k of each Hits@k.", metavar="K,K", parse=_cutoffs)
     protocol: Literal["cerlib", "kgc"] = option(

@@ -1,12 +1,15 @@
 """A PyKEEN model as a classifier of links."""
 
+import csv
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 from biotester.core.errors import InputError, missing_extra, plural, show
 from biotester.core.interfaces import Classifier
+from biotester.files.text import read_lines
 from biotester.triples.table import short_id
 
 
@@ -80,12 +83,19 @@ def _by_short_id(numbers: Mapping[str, int]) -> dict[str, int]:
 
 def _load(folder: Path) -> tuple[Any, Any]:
     try:
+        import pykeen  # noqa: F401  (for the pickle)
         import torch
-        from pykeen.triples import TriplesFactory
     except ImportError:
         raise missing_extra("PyKEENModel", "pykeen") from None
     model, triples = folder / "trained_model.pkl", folder / "training_triples"
     if not model.is_file() or not triples.is_dir():
         raise InputError(f"{folder} lacks {model.name} or {triples.name}, which PyKEEN's save_to_directory writes.")
     device = None if torch.cuda.is_available() else "cpu"
-    return torch.load(model, map_location=device, weights_only=False), TriplesFactory.from_path_binary(triples)
+    numbers = {name: _read_numbers(triples / f"{name}.tsv.gz") for name in ("entity_to_id", "relation_to_id")}
+    return torch.load(model, map_location=device, weights_only=False), SimpleNamespace(**numbers)
+
+
+def _read_numbers(path: Path) -> dict[str, int]:
+    """PyKEEN's own reader would turn `007` into 7, and `NA` into NaN."""
+    lines = (line for _, line in read_lines(path))
+    return {row["label"]: int(row["id"]) for row in csv.DictReader(lines, delimiter="\t")}

@@ -3,12 +3,14 @@
 import hashlib
 import math
 import re
+from collections.abc import Mapping
+from typing import Self, cast
 
 import numpy as np
 
 from biotester.core.arrays import Array
 from biotester.core.errors import InputError, plural, show
-from biotester.core.options import Resource
+from biotester.core.options import Resource, converted
 from biotester.core.paths import Encoding, StrPath
 from biotester.files.headings import is_index
 from biotester.files.table import Cells, Table, count_known
@@ -24,16 +26,25 @@ _BLOCK_TARGETS = 4096
 class Weights(Resource):
     """The weights of each namespace's terms. What is missing, or no positive finite number, weighs 0."""
 
-    def __init__(self, path: StrPath, ontology: Ontology, encoding: Encoding) -> None:
-        values = _read_values(path, encoding)
+    def __init__(self, name: str, values: Mapping[str, float], ontology: Ontology) -> None:
+        values = {short_id(term): value if 0 < value < math.inf else 0.0 for term, value in values.items()}
         terms = [term for graph in ontology.graphs.values() for term in graph.terms]
         absent = sum(term not in values for term in terms)
         if absent == len(terms):
-            raise InputError(f"{display_name(path)} has no value for any term of {ontology.name}.")
-        notice = f"{display_name(path)} has no value for {absent} of the ontology's {len(terms)} terms; they weigh 0."
+            raise InputError(f"{name} has no value for any term of {ontology.name}.")
+        notice = f"{name} has no value for {absent} of the ontology's {len(terms)} terms; they weigh 0."
         self.notices = [notice] if absent else []
         self.by_namespace = [np.array([values.get(t, 0.0) for t in graph.terms]) for graph in ontology.graphs.values()]
         super().__init__(hashlib.sha256(np.concatenate(self.by_namespace).astype("<f8").tobytes()).hexdigest()[:16])
+
+    @classmethod
+    def read(cls, path: StrPath, ontology: Ontology, encoding: Encoding) -> Self:
+        return cls(display_name(path), _read_values(path, encoding), ontology)
+
+    @classmethod
+    def of(cls, given: Mapping[object, object], ontology: Ontology) -> Self:
+        values = {str(term): cast(float, converted(f"ia[{term!r}]", value, float)) for term, value in given.items()}
+        return cls("ia", values, ontology)
 
 
 def _read_values(path: StrPath, encoding: Encoding) -> dict[str, float]:
@@ -61,7 +72,7 @@ def _read_values(path: StrPath, encoding: Encoding) -> dict[str, float]:
                 f"{table.name}, line {number}: found {show(line)} where a term and a number are wanted."
                 + table.advice(line, number)
             )
-        values[short_id(cells[columns[0]])] = value if 0 < value < math.inf else 0.0
+        values[cells[columns[0]]] = value
     return values
 
 

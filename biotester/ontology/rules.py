@@ -36,7 +36,7 @@ from biotester.triples.rules import (
     record_label,
     submitted,
 )
-from biotester.triples.table import Ids, Triples, joined
+from biotester.triples.table import Ids, Triples, distinct, joined, pair_keys
 
 MIN_STEP = 0.0001
 _FMAXES = "fmax", "weighted_fmax", "micro_fmax", "micro_weighted_fmax"
@@ -59,12 +59,20 @@ def _read_ontology(paths: Sequence[StrPath], encoding: Encoding, options: Mappin
 
 
 def _read_weights(paths: Sequence[StrPath], encoding: Encoding, options: Mapping[str, object]) -> Weights:
-    return Weights(_only(paths, "--ia"), _needed(options.get("ontology")), encoding)
+    return Weights.read(_only(paths, "--ia"), _needed(options.get("ontology")), encoding)
 
 
 def _read_known(paths: Sequence[StrPath], encoding: Encoding, options: Mapping[str, object]) -> KnownTriples:
     is_term = _needed(options.get("ontology")).has
     return KnownTriples(TripleFile(path, scored=False, cafa=None, is_term=is_term, encoding=encoding) for path in paths)
+
+
+def _known_in_memory(given: object, encoding: Encoding, options: Mapping[str, object]) -> KnownTriples | None:
+    return known_in_memory(given, encoding, options, _needed(options.get("ontology")).has)
+
+
+def _weights_in_memory(given: object, encoding: Encoding, options: Mapping[str, object]) -> Weights | None:
+    return Weights.of(given, _needed(options.get("ontology"))) if isinstance(given, Mapping) else None
 
 
 @dataclass(frozen=True)
@@ -80,14 +88,18 @@ class OntologyRules(TripleRules):
     one_namespace: bool = option(False, help="Take all terms for one graph, which keeps the edges between namespaces.")
     ontology: Ontology | None = option(None, help="The ontology, in OBO format; required.", read=_read_ontology)
     ia: Weights | None = option(
-        None, help="Information accretion, as `biotester ia` writes it.", flags=["--ia", "-ia"], read=_read_weights
+        None,
+        help="Information accretion, as `biotester ia` writes it.",
+        flags=["--ia", "-ia"],
+        read=_read_weights,
+        from_memory=_weights_in_memory,
     )
     known: KnownTriples | None = option(
         None,
         help="Annotations to leave out, in the gold's format. Repeatable.",
         flags=["--known", "-known"],
         read=_read_known,
-        parse=partial(known_in_memory, cafa=None),
+        from_memory=_known_in_memory,
     )
     prop: Literal["max", "fill"] = option("max", help="How scores pass to ancestors.", flags=["--prop", "-prop"])
     norm: Literal["cafa", "pred", "gt"] = option(
@@ -105,7 +117,7 @@ class OntologyRules(TripleRules):
         help="The terms of interest, one a line; only they are scored. Repeatable.",
         flags=["--toi", "-toi", "--terms-of-interest"],
         read=read_term_lists,
-        parse=ids_in_memory,
+        from_memory=ids_in_memory,
     )
     micro: bool = option(False, help="Add Fmax over all pairs of a target and a term.", affects="extras")
 
@@ -138,10 +150,10 @@ class OntologyRules(TripleRules):
         namespaces = list(self._namespaces(block, known, *places))
         if not namespaces:
             skipped = "".join(f" It {notice}" for notice in skipped_terms("gold", block.gold, places[0], ids))
-            removed = "the terms that are known or of no interest" if self.toi else "the known terms"
             raise NothingToScoreError(
-                f"no gold is left once {removed} are removed. There is nothing to score.{skipped}"
+                f"no gold is left once {self._removed} are removed. There is nothing to score.{skipped}"
             )
+        notices += self._dropped(block.gold, places[0], [own[0] for own in namespaces])
         with Spill() as spill:
             rows = Submission(spill, ontology, [own[0] for own in namespaces], grid(self.step), self.max_terms)
             for part in submitted(block, collector):
@@ -170,8 +182,21 @@ class OntologyRules(TripleRules):
             notices.append("no known row could be used. The known file must have the same form as the gold.")
         if self.toi and len(lost := np.flatnonzero(ontology.locate(self.toi.names)[0] < 0)):
             first = self.toi.names[lost[0]]
-            notices.append(f"ignored {plural(len(lost), 'id')} of --toi that is no live term, first {first}.")
+            notices.append(f"ignored {plural(len(lost), 'id')} of --toi that no live term has, first {first}.")
         return notices
+
+    def _dropped(self, gold: Triples, namespace_of: Array, kept: list[Targets]) -> list[str]:
+        if not (self.known or self.toi):
+            return []
+        rows = gold.where(namespace_of.take(gold.objects) >= 0)
+        labels = rows.predicates.astype(np.int64) * len(_needed(self.ontology).graphs) + namespace_of.take(rows.objects)
+        if not (count := len(distinct(pair_keys(labels, rows.subjects))) - sum(len(own.subjects) for own in kept)):
+            return []
+        return [f"left out {plural(count, 'target')}, counted in each namespace, with no gold but {self._removed}."]
+
+    @property
+    def _removed(self) -> str:
+        return "the terms that are known or of no interest" if self.toi else "the known terms"
 
     def _left_out(self) -> Iterator[Array]:
         """For each namespace, which of its terms are not scored."""

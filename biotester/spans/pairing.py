@@ -7,7 +7,8 @@ from biotester.core.errors import InputError, plural, show
 from biotester.spans.annotated import Annotated
 from biotester.spans.words import squeezed
 
-#: So far the predictions are searched for a document before it is put off. The units then stay in the gold's order.
+#: So far the predictions are searched for a document before it is put off. The units then stay in the gold's order,
+#: except that with more predictions than this, the documents that have none come last.
 _LOOK_AHEAD = 2000
 _NAMED = 10
 Pairs = Iterator[tuple[Annotated, Annotated]]
@@ -73,6 +74,10 @@ def _by_id(gold: Iterator[Annotated], predicted: Iterator[Annotated], notices: l
         missing.extend([] if document.is_skipped else [str(document.id)])
         return document, Annotated(document.id, None, [], where=f"the missing prediction for {document.id}")
 
+    def release() -> Pairs:
+        yield from map(unpredicted, put_off.values())
+        put_off.clear()
+
     for document in gold:
         while document.id not in ahead and not is_used_up:
             other = next(predicted, None)
@@ -88,10 +93,10 @@ def _by_id(gold: Iterator[Annotated], predicted: Iterator[Annotated], notices: l
         if document.id in ahead:
             count += 1
             yield document, ahead.pop(document.id)
-        elif is_used_up:
-            yield unpredicted(document)
         else:
             put_off[document.id] = document
+            if is_used_up and (not ahead or count + len(ahead) <= _LOOK_AHEAD):
+                yield from release()
     extra = [str(key) for key in ahead]
     for other in predicted:
         if other.id in put_off:
@@ -99,7 +104,7 @@ def _by_id(gold: Iterator[Annotated], predicted: Iterator[Annotated], notices: l
             yield put_off.pop(other.id), other
         else:
             extra.append(str(other.id))
-    yield from map(unpredicted, put_off.values())
+    yield from release()
     if not count:
         raise InputError(
             f"no predicted document has the id of a gold one: gold has {show(missing[:3])}, and predicted has "

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, islice, pairwise
+from itertools import chain, islice, pairwise, starmap
 from typing import NamedTuple
 
 from biotester.files.cutting import CannotSplitError, Cuts, size_of
@@ -103,6 +103,8 @@ class Pairing(NamedTuple):
 
     sides: tuple[list[tuple[str | None, str, str, bool]], ...]
     pairs: list[tuple[str, str, str, str]]
+    #: The pairs that lack their prediction, which are counted after all the pieces.
+    unpredicted: list[tuple[Annotated, Annotated]]
 
     def of(self, gold: Iterable[Annotated], predicted: Iterable[Annotated], *, by_position: bool) -> Pairs:
         def noted(documents: Iterable[Annotated], side: int) -> Iterator[Annotated]:
@@ -111,8 +113,15 @@ class Pairing(NamedTuple):
                 yield document
 
         for ours, theirs in paired(noted(gold, 0), noted(predicted, 1), [], by_position=by_position):
-            self.pairs.append((ours.source, ours.where, theirs.source, theirs.where))
-            yield ours, theirs
+            if theirs.source:
+                self.pairs.append(_places(ours, theirs))
+                yield ours, theirs
+            else:
+                self.unpredicted.append((ours, theirs))
+
+
+def _places(ours: Annotated, theirs: Annotated) -> tuple[str, str, str, str]:
+    return ours.source, ours.where, theirs.source, theirs.where
 
 
 def notices_of_whole(pieces: Sequence[Pairing], *, by_position: bool) -> list[str]:
@@ -132,6 +141,9 @@ def notices_of_whole(pieces: Sequence[Pairing], *, by_position: bool) -> list[st
     )
     notices: list[str] = []
     pairs = paired(gold, predicted, notices, by_position=by_position)
-    if [(a.source, a.where, b.source, b.where) for a, b in pairs] != [pair for own in pieces for pair in own.pairs]:
-        raise CannotSplitError(_OUT_OF_STEP)
+    counted = [places for own in pieces for places in own.pairs]
+    last = [_places(*pair) for own in pieces for pair in own.unpredicted]
+    if (whole := list(starmap(_places, pairs))) != counted + last:
+        is_in_order = [places for places in whole if places[2]] == counted
+        raise CannotSplitError("there are few predictions, and some are missing" if is_in_order else _OUT_OF_STEP)
     return notices

@@ -127,18 +127,24 @@ def score_spans(
 
 
 def _count_shared(scorer: AnyScorer, sources: list[Source], workers: Workers, by_position: bool) -> bool:
+    last: list[Pair] = []
+
     def notices_of(pieces: list[sharing.Pairing]) -> list[str]:
+        last.extend(Pair(*pair) for own in pieces for pair in own.unpredicted)
         sources[0].notices.extend(sharing.notices_of_whole(pieces, by_position=by_position))
         return []
 
     def cut() -> list[tuple[Source, Source]]:
         return sharing.cut(sources, workers.count, by_position=by_position)
 
-    return count_pieces(scorer, workers, cut, partial(_count_piece, by_position), notices_of)
+    if not count_pieces(scorer, workers, cut, partial(_count_piece, by_position), notices_of):
+        return False
+    _count(scorer, ([pair] for pair in last))
+    return True
 
 
 def _count_piece(by_position: bool, scorer: AnyScorer, sides: tuple[Source, Source]) -> sharing.Pairing:
-    pairing = sharing.Pairing(([], []), [])
+    pairing = sharing.Pairing(([], []), [], [])
     pairs = pairing.of(read_documents(sides[0]), read_documents(sides[1]), by_position=by_position)
     _count(scorer, ([Pair(*pair)] for pair in pairs))
     return pairing

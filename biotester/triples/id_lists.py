@@ -41,7 +41,7 @@ def _joined(lists: list[tuple[list[str], list[str]]]) -> IdList:
     return IdList((name for names, _ in lists for name in names), [notice for _, own in lists for notice in own])
 
 
-def ids_in_memory(given: Example) -> IdList | None:
+def ids_in_memory(given: Example, encoding: Encoding, options: Mapping[str, object]) -> IdList | None:
     """None for the names of files. A list of strings is taken for those if any looks like one."""
     if isinstance(given, str | os.PathLike):
         return None
@@ -49,7 +49,11 @@ def ids_in_memory(given: Example) -> IdList | None:
         given = given[given.columns[0]]
     if hasattr(given, "columns") or not isinstance(given, Iterable):
         raise InputError(f"found {show(given)} where files, or one list or column of ids, are wanted.")
+    if isinstance(given, Mapping) and not any(isinstance(key, str) for key in given):  # from numbers to names
+        given = given.values()
     members = list(given)
+    if not members:
+        raise InputError("a list of ids is empty. To do without one, give None.")
     if all(isinstance(member, str | os.PathLike) for member in members) and (
         len(members) < 2 or any(map(_may_be_file, members))
     ):

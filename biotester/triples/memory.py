@@ -1,7 +1,7 @@
 """Triples in memory: lists of tuples or dicts, arrays, and the frames of pandas and Polars."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set, Sized
 from contextlib import suppress
 from itertools import chain, islice
 from numbers import Integral
@@ -12,7 +12,9 @@ import numpy as np
 from biotester.core.arrays import Array
 from biotester.core.errors import InputError, plural, show
 from biotester.core.examples import Example
-from biotester.files.headings import has_role, is_index, plain_name
+from biotester.files.headings import has_role, is_index
+from biotester.files.roles import UnclearRolesError, columns_of, describe, is_plain
+from biotester.files.table import SAMPLE_ROWS
 from biotester.triples.layout import CAFA, FALSE_MARKS, TRIPLE, TRUE_MARKS
 from biotester.triples.source import TripleSource
 from biotester.triples.table import NO_PREDICATE, Ids, Triples
@@ -27,16 +29,22 @@ def is_path(given: object) -> bool:
 
 
 def as_ids(values: Sequence[Example], place: Place) -> Sequence[str]:
-    """Whole numbers are ids too, as a model's indices are."""
+    """Whole numbers are ids too, as a model's indices are, even as the floats of an array that has scores."""
     with suppress(TypeError):
         text = "".join(values)
         if all(map(str.strip, values)) and "\t" not in text and "\n" not in text:
             return values
     for index, value in enumerate(values):
         is_text = isinstance(value, str) and value.strip() and "\t" not in value and "\n" not in value
-        if not is_text and (isinstance(value, bool) or not isinstance(value, Integral)):
+        if not is_text and not _is_whole(value):
             raise InputError(f"{place(index)}: {show(value)} is no id. One is a whole number, or a line of text.")
-    return list(map(str, values))
+    return [value if isinstance(value, str) else str(int(value)) for value in values]
+
+
+def _is_whole(value: Example) -> bool:
+    if isinstance(value, float):
+        return value.is_integer() and abs(value) < 2**53
+    return isinstance(value, Integral) and not isinstance(value, bool)
 
 
 def _as_scores(values: Sequence[Example], place: Place) -> Array:
@@ -56,21 +64,36 @@ def _is_finite(value: Example) -> bool:
 
 
 class TripleRows(TripleSource):
-    """Columns are found by their names, and else by their order. `cafa` is as for a file."""
+    """Columns are found as under a file's heading, and else by their order. `cafa` and `is_term` are as for a file."""
 
-    def __init__(self, rows: Example, side: str, *, scored: bool, cafa: bool | None = False) -> None:
+    def __init__(
+        self,
+        rows: Example,
+        side: str,
+        *,
+        scored: bool,
+        cafa: bool | None = False,
+        is_term: Callable[[str], bool] | None = None,
+    ) -> None:
         self.name, self.notices, self._scored = f"the {side}", [], scored
         self._rows = rows.collect() if hasattr(rows, "collect_schema") and hasattr(rows, "collect") else rows
         self._is_frame = hasattr(self._rows, "columns")
         self._keys: list[object] = list(self._rows.columns) if self._is_frame else []
         names = self._keys if self._is_frame else self._look_at_first_row()
         self._names = [name if isinstance(name, str) else "" for name in names]
-        self.cafa = self._looks_like_cafa() if cafa is None else cafa
+        blocks = self._blocks() if self._keys else iter(())
+        first = list(islice(blocks, 1))
+        self._all_blocks = chain(first, blocks)
+        self._sample = [column[:SAMPLE_ROWS] for column in first[0]] if first else [[] for _ in self._keys]
+        self.cafa = self._looks_like_cafa(is_term) if cafa is None else cafa
         self._roles = (*(CAFA if self.cafa else TRIPLE), *(["score"] if scored else []))
         self._columns = self._columns_of_roles() if self._keys else []
 
     def _look_at_first_row(self) -> list[object]:
         """Sets the keys that pick each cell of a row, and returns what the cells are called."""
+        fields = getattr(getattr(self._rows, "dtype", None), "names", None)
+        if isinstance(self._rows, Mapping) and _are_columns(list(self._rows.values())):
+            fields, self._rows = list(self._rows), zip(*self._rows.values(), strict=True)
         if isinstance(self._rows, Mapping | bytes) or not isinstance(self._rows, Iterable):
             raise InputError(f"{self.name} is {show(self._rows)}, but must be a file, a list of rows or a frame.")
         rows = map(_as_row, self._rows)
@@ -86,35 +109,36 @@ class TripleRows(TripleSource):
             self.notices.append(f"{self.name}: its first row, {show(cells)}, was taken for a heading.")
             next(self._rows)
             return list(cells)
-        return list(getattr(cells, "_fields", self._keys))
+        return list(fields or getattr(cells, "_fields", self._keys))
 
-    def _looks_like_cafa(self) -> bool:
+    def _looks_like_cafa(self, is_term: Callable[[str], bool] | None) -> bool:
         if any(has_role(name, "predicate") for name in self._names):
             return False
-        return any(has_role(name, "term") for name in self._names) or len(self._keys) < len(TRIPLE) + self._scored
+        if any(has_role(name, "term") for name in self._names) or len(self._keys) < len(TRIPLE) + self._scored:
+            return True
+        if is_term:
+            in_second, in_third = (any(is_term(str(cell)) for cell in column) for column in self._sample[1:3])
+            return in_second and not in_third
+        return False
 
     def _columns_of_roles(self) -> list[int]:
         names, roles = self._names, self._roles
         if len(names) < len(roles):
             raise InputError(f"{self.name} has {plural(len(names), 'column')}. Wanted are {', '.join(roles)}.")
-        found: dict[str, int] = {}
-        for role in roles:
-            rivals = [column for column, name in enumerate(names) if has_role(name, role)]
-            rivals = [column for column in rivals if plain_name(names[column]) == role] or rivals
-            found |= {role: rivals[0]} if len(rivals) == 1 else {}
-        missing = [role for role in roles if role not in found]
-        spare = [i for i, name in enumerate(names) if i not in found.values() and not (name and is_index(name))]
-        is_usual_order = all(column == roles.index(role) for role, column in found.items())
-        if len(missing) == len(spare) == 1:
-            found[missing[0]] = spare[0]
-        elif missing and is_usual_order and (len(names) == len(roles) or not any(names)):
-            found = {role: column for column, role in enumerate(roles)}
-        if len(set(found.values())) < len(roles):
-            raise InputError(
-                f"the columns of {self.name}, {show(names, 200)}, do not make clear which is "
-                f"{' or '.join(missing or roles)}. Name them {', '.join(roles)}."
-            )
-        return [found[role] for role in roles]
+        if not any(names):
+            return list(range(len(roles)))
+
+        def fits(role: str, column: int) -> bool:
+            return role != "score" or all(map(_is_finite, self._sample[column][:1]))
+
+        try:
+            columns = columns_of(names, roles, fits)
+        except UnclearRolesError as error:
+            problem = f"the columns of {self.name}, {show(names, 200)}, do not make clear which is"
+            raise InputError(f"{problem} {' or '.join(error.roles)}. {error.advice}") from None
+        if not is_plain(names, roles, columns):
+            self.notices.append(f"{self.name}: {describe(names, dict(zip(roles, columns, strict=True)))}.")
+        return columns
 
     def _blocks(self) -> Iterator[Columns]:
         if self._is_frame:
@@ -139,7 +163,7 @@ class TripleRows(TripleSource):
         def place(index: int) -> str:
             return f"{self.name}, row {done + index + 1}"
 
-        for block in self._blocks() if self._keys else ():
+        for block in self._all_blocks:
             columns, size = [block[column] for column in self._columns], len(block[0])
             scores = _as_scores(columns.pop(), place) if self._scored else np.zeros(size)
             numbers = [ids.numbers(as_ids(column, place)) for column in columns]
@@ -164,6 +188,21 @@ def _is_heading(cells: Sequence[Example]) -> bool:
     names = [cell for cell in cells if isinstance(cell, str) and len(cell) > 2]
     named = (all(any(has_role(name, role) for name in names) for role in roles) for roles in (TRIPLE, CAFA))
     return len(names) == len(cells) and any(named)
+
+
+def _are_columns(values: list[Example]) -> bool:
+    is_listed = all(isinstance(value, Sized) and not isinstance(value, str | Mapping | Set) for value in values)
+    return is_listed and len(set(map(len, values))) == 1
+
+
+def is_table(given: Example) -> bool:
+    """As against one row."""
+    if hasattr(given, "collect") or hasattr(given, "columns") or isinstance(given, Iterator):
+        return True
+    if isinstance(given, str | Mapping) or not isinstance(given, Iterable):
+        return False
+    first = next(iter(given), ())
+    return isinstance(first, Iterable) and not isinstance(first, str)
 
 
 def _as_row(row: Example) -> Example:

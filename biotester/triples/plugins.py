@@ -1,13 +1,14 @@
 """Queries, and the plug-ins that read them from a gold file."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from biotester.core.arrays import Array
 from biotester.core.examples import Example, field
 from biotester.core.interfaces import Classifier, Labeler, Parser
 from biotester.core.paths import Encoding, StrPath
+from biotester.triples.memory import TripleRows, is_path
 from biotester.triples.reading import TripleFile
 from biotester.triples.table import Ids, Triples, short_id
 
@@ -43,7 +44,7 @@ class TripleParser(Parser):
     """A Query for each subject and predicate in a file of triples.
 
     Args:
-        source: The file.
+        source: The file, or rows in memory.
         encoding: Its encoding, if it is not UTF-8.
 
     Examples:
@@ -53,12 +54,17 @@ class TripleParser(Parser):
 
     _cafa = False
 
-    def __init__(self, source: StrPath, *, encoding: Encoding = None) -> None:
-        self.source = os.fspath(source)
-        self._encoding = encoding
+    def __init__(self, source: StrPath | Iterable[object], *, encoding: Encoding = None) -> None:
+        self.source = os.fspath(source) if isinstance(source, str | os.PathLike) else ""
+        self._given, self._encoding = list(source) if isinstance(source, Iterator) else source, encoding
 
     def __iter__(self) -> Iterator[Query]:
-        ids, file = Ids(), TripleFile(self.source, scored=False, cafa=self._cafa, encoding=self._encoding)
+        ids = Ids()
+        file = (
+            TripleFile(self.source, scored=False, cafa=self._cafa, encoding=self._encoding)
+            if self.source or is_path(self._given)
+            else TripleRows(self._given, "gold", scored=False, cafa=self._cafa)
+        )
         columns = [map(ids.names.__getitem__, column.tolist()) for column in file.read(ids)[:3]]
         self.notices = file.notices
         queries: dict[tuple[str, str], dict[str, None]] = {}

@@ -1,6 +1,6 @@
 """What links and ontology share: a live model's scores are gathered as triples, and then counted as a file's are."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import chain
 from typing import NamedTuple
@@ -17,7 +17,7 @@ from biotester.core.paths import Encoding, StrPath
 from biotester.core.result import Result
 from biotester.core.rules import PooledRules
 from biotester.core.slices import Slice
-from biotester.triples.memory import TripleRows, is_path
+from biotester.triples.memory import TripleRows, is_path, is_table
 from biotester.triples.plugins import Query
 from biotester.triples.reading import TripleFile
 from biotester.triples.source import TripleSource
@@ -58,13 +58,23 @@ def read_known(paths: Sequence[StrPath], encoding: Encoding, options: Mapping[st
     return KnownTriples(TripleFile(path, scored=False, encoding=encoding) for path in paths)
 
 
-def known_in_memory(given: Example, *, cafa: bool | None = False) -> KnownTriples | None:
-    """For rows or a list of frames; None for the names of files."""
-    if isinstance(given, list | tuple) and given and all(hasattr(member, "columns") for member in given):
-        return KnownTriples(TripleRows(frame, "known", scored=False, cafa=cafa) for frame in given)
-    is_frame = hasattr(given, "collect") or hasattr(given, "columns")
-    members = [given] if is_path(given) or is_frame or not isinstance(given, Iterable) else given
-    return None if all(map(is_path, members)) else KnownTriples([TripleRows(given, "known", scored=False, cafa=cafa)])
+def known_in_memory(
+    given: Example, encoding: Encoding, options: Mapping[str, object], is_term: Callable[[str], bool] | None = None
+) -> KnownTriples | None:
+    """For rows, or a list of several tables and files. With `is_term` they may be in CAFA's form."""
+    is_list = isinstance(given, Iterable) and (isinstance(given, list | tuple | set) or not is_table(given))
+    members = list(given) if is_list and not isinstance(given, str | Mapping) else [given]
+    if all(map(is_path, members)):
+        return None
+    if not all(is_path(member) or is_table(member) for member in members):
+        members = [given]
+    cafa = None if is_term else False
+    return KnownTriples(
+        TripleFile(member, scored=False, cafa=cafa, is_term=is_term, encoding=encoding)
+        if is_path(member)
+        else TripleRows(member, "known", scored=False, cafa=cafa, is_term=is_term)
+        for member in members
+    )
 
 
 class TripleRules(PooledRules[Query, Scored, list[str], TripleBlock]):

@@ -1,6 +1,7 @@
 """The protocol of papers on knowledge-graph completion, and models that give matrices."""
 
 import json
+import re
 
 import numpy as np
 import pytest
@@ -110,12 +111,31 @@ def test_shards_merge_only_if_each_knew_the_others_gold():
         merged(known)
 
 
-def test_a_submission_of_one_side_gets_a_notice():
-    gold, known, scored = random_graph(5)
-    objects = [row for row in scored if row[:2] in {own[:2] for own in gold}]
-    for rows, is_told in ((objects, True), (scored, False)):
-        notices = b.score_links(gold, rows, known=known, protocol="kgc").notices
-        assert any("seems to rank objects alone" in notice for notice in notices) == is_told
+def test_unscored_rivals_are_counted_on_each_side():
+    gold, known = [("a", "r", "b")], [("c", "r", "d")]
+    objects, subjects = [("a", "r", name, 0.5) for name in "abcd"], [(name, "r", "b", 0.5) for name in "bcd"]
+    for rows, words in (
+        (objects, ["3 of 3 rival subjects"]),
+        (objects + subjects[:1], ["2 of 3 rival subjects"]),
+        (objects[:2] + subjects[:1], ["2 of 3 rival objects and 2 of 3 rival subjects"]),
+        (objects + subjects, []),
+    ):
+        notices = " ".join(b.score_links(gold, rows, known=known, protocol="kgc").notices)
+        assert re.findall(r"no score for (.*?)\.", notices) == words
+
+
+def test_a_model_may_number_its_entities_and_the_gold_be_in_memory():
+    class Numbered:
+        candidates = range(4)
+
+        def score_objects(self, entities, predicates):
+            return np.eye(4)[np.array(entities) - 1]
+
+        score_subjects = score_objects
+
+    parser = b.TripleParser(np.array([[0, 9, 3], [2, 9, 1]]))
+    sides = b.LinkTester(Numbered(), b.TrueObjects(), parser, protocol="kgc").test().to_dict()["sides"]
+    assert (sides["object"]["mr"], sides["subject"]["mr"]) == (1, 3)
 
 
 class Distances:

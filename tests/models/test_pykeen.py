@@ -56,3 +56,16 @@ def test_scores_equal_pykeens_own_evaluators(model, inverse, tmp_path, write):
         for side, ours in {"both": scores["overall"], "head": scores["sides"]["subject"]}.items():
             for name in ("mrr", "mr", "hits@1", "hits@3", "hits@10"):
                 assert ours[name] == pytest.approx(trained.metric_results.get_metric(f"{side}.realistic.{name}"))
+
+
+def test_a_saved_models_labels_stay_text(tmp_path):
+    import numpy as np
+    from pykeen.pipeline import pipeline
+    from pykeen.triples import TriplesFactory
+
+    triples = TriplesFactory.from_labeled_triples(np.array([["007", "01", "7"], ["7", "01", "NA"], ["NA", "1", "007"]]))
+    trained = pipeline(training=triples, testing=triples, model="DistMult", epochs=1, random_seed=0, use_tqdm=False)
+    trained.save_to_directory(tmp_path)
+    live, saved = b.PyKEENModel(trained), b.PyKEENModel(tmp_path)
+    assert saved.candidates == ["007", "7", "NA"]
+    assert saved.score_objects(["007"], ["01"]).tolist() == live.score_objects(["007"], ["01"]).tolist()

@@ -120,7 +120,8 @@ def as_format(name, listed, format, write):
 
 
 @pytest.mark.parametrize("formats", [("jsonl", "jsonl"), ("pubtator", "jsonl"), ("brat", "pubtator"), ("brat", "brat")])
-def test_spans_with_missing_and_further_documents(formats, write, here):
+def test_spans_with_missing_and_further_documents(formats, write, here, monkeypatch):
+    monkeypatch.setattr("biotester.spans.pairing._LOOK_AHEAD", 30)
     rng, *sides = documents(0)
     for share in (1, 0.8):
         kept = [[each for each in side if rng.random() < share] for side in sides]
@@ -139,6 +140,7 @@ def test_spans_out_of_order_repeated_or_without_ids(write, here):
 
     check(b.score_spans, *files(gold, rng.sample(predicted, 80)), declined="one order")
     check(b.score_spans, *files(gold, [*predicted[1:], predicted[0]]), declined="one order")
+    check(b.score_spans, *files(gold, predicted[1:]), declined="few predictions")
     check(b.score_spans, *files([*gold, gold[0]], predicted), declined="an id occurs twice")
     check(b.score_spans, *files([gold[0], *gold], predicted))
     check(b.score_spans, *files(gold, [own["spans"] for own in predicted]))

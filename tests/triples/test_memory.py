@@ -21,6 +21,8 @@ FORMS = {
     "array": lambda rows, names: np.array(rows),
     "dicts": lambda rows, names: [dict(zip(names[::-1], row[::-1], strict=True)) for row in rows],
     "named tuples": lambda rows, names: [namedtuple("Row", names[::-1])(*row[::-1]) for row in rows],
+    "columns": lambda rows, names: dict(zip(names[::-1], list(zip(*rows, strict=True))[::-1], strict=True)),
+    "records": lambda rows, names: pd.DataFrame(rows, columns=names).to_records(),
     "a heading": lambda rows, names: [names[::-1], *(row[::-1] for row in rows)],
     "pandas": lambda rows, names: pd.DataFrame(rows, columns=names, index=range(len(rows), 0, -1))[names[::-1]],
     "pandas without names": lambda rows, names: pd.DataFrame(rows),
@@ -48,6 +50,31 @@ def test_numbers_are_ids_and_candidates_may_be_a_list_or_a_column():
         assert result.to_dict()["overall"]["mrr"] == 1 / 2.5
     with pytest.raises(b.InputError, match=r"a\.txt: cannot be read"):
         b.score_links(GOLD, SCORED, candidates=["a.txt", "b.txt"])
+    result = b.score_links([(0, 7, 1)], np.array([[0, 7, 2, 0.5]]), candidates={5: "1", 6: "2", 7: "3"})
+    assert result.to_dict()["overall"]["mrr"] == 1 / 2.5
+    with pytest.raises(b.InputError, match="is empty"):
+        b.score_links(GOLD, SCORED, candidates=[])
+
+
+def test_columns_that_were_inferred_are_named():
+    notices = b.score_links(GOLD, pd.DataFrame(SCORED, columns=["x", "y", "z", "distance"])).notices
+    assert any("predicate is column 2 (y)" in text and "score is column 4 (distance)" in text for text in notices)
+
+
+def test_known_may_be_several_tables_and_files(write):
+    first, second = KNOWN[:3], KNOWN[3:]
+    whole = b.score_links(GOLD, SCORED, known=KNOWN).signature
+    for form in (list, set, iter, np.array, pd.DataFrame, lambda rows: write("known.tsv", tsv(rows))):
+        assert b.score_links(GOLD, SCORED, known=[form(first), second, []]).signature == whole
+
+
+def test_known_terms_with_an_aspect_and_weights_in_a_dict(write):
+    files = [FIXTURES / "ontology" / name for name in ("tiny.obo", "gold.tsv", "predictions.tsv")]
+    known, ia = [(*files[1].read_text().split()[:2], "BPO")], {"EX:02": 1, "EX:03": 0.5, "EX:11": -1}
+    ours = b.score_ontology(*files, known=known, ia=ia)
+    theirs = b.score_ontology(*files, known=write("known.tsv", tsv(known)), ia=write("ia.tsv", tsv(ia.items())))
+    assert (ours.to_dict()["labels"], ours.signature) == (theirs.to_dict()["labels"], theirs.signature)
+    assert any(notice.startswith("left out 1 target,") for notice in ours.notices)
 
 
 @pytest.mark.parametrize(
@@ -59,6 +86,7 @@ def test_numbers_are_ids_and_candidates_may_be_a_list_or_a_column():
         (pd.DataFrame([("a", "b", "c"), ("a", "b", None)]), SCORED, "gold, row 2: .* is no id"),
         (pd.DataFrame(GOLD, columns=["tail", "x", "y"]), SCORED, "do not make clear which is subject or predicate"),
         ([("a", "b", "c", 1), ("a", "b", "d", 0)], SCORED, "marks some rows as false"),
+        (GOLD, pd.DataFrame(SCORED, columns=["head", "relation", "tail", "rank"]), "not make clear which is score"),
         ([], SCORED, "gold holds no rows"),
         (["a b c"], SCORED, "is no row"),
         (None, SCORED, "must be a file, a list of rows or a frame"),

@@ -33,6 +33,7 @@ def cafa(
     cluster: Annotated[str | None, Option(metavar="ADDRESS", help="Or among a Dask scheduler's workers.")] = None,
     encoding: flags.Encodings = None,
     debug: flags.Debug = False,
+    log_level: Annotated[str | None, Option("-log_level", hidden=True)] = None,  # cafaeval's, which changes nothing
     **arguments: object,
 ) -> None:
     """Score a folder of ontology predictions, and write cafaeval's result files."""
