@@ -106,6 +106,7 @@ def everything(_):
     return "all"
 
 
+@pytest.mark.slow
 def test_every_tester_slices_saves_and_shares_out(task, tmp_path):
     job = task.with_noise(0.3, options={**task.job.options, "slice": everything})
     if job.tester.endswith("Whole"):
