@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from biotester.files.headings import is_known
@@ -36,6 +36,14 @@ class Dialect(NamedTuple):
         while cells and not cells[-1]:
             cells.pop()
         return cells
+
+    def column(self, lines: Iterable[str], index: int) -> list[str]:
+        """That cell of each line, or the empty string. The first is the usual one, and needs no splitting."""
+        if index or self.quoted:
+            return ["".join(self.split(line)[index : index + 1]) for line in lines]
+        if self.delimiter == SPACES:
+            return [line.strip(" \t").partition(" ")[0] for line in lines]
+        return [line.rstrip(" \t").partition(self.delimiter)[0].strip(" ") for line in lines]
 
     def unquoted(self, line: str) -> list[str]:
         escape = "\\" if self.escaped else None

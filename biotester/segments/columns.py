@@ -93,12 +93,12 @@ class ColumnReader:
 
     def words(self, rows: Rows) -> list[str]:
         """The words of rows from the run last given out; for a file of tags alone, the line numbers."""
-        first = self._text[0][0]
-        lines = b"".join(block for _, block in self._text).decode(errors="replace").split("\n")
-        numbered = zip(rows.lines.tolist(), rows.gold.tolist(), strict=True)
         if (column := self.file.word_column) is None:
+            numbered = zip(rows.lines.tolist(), rows.gold.tolist(), strict=True)
             return [str(number) if tag else "" for number, tag in numbered]
-        return ["".join(self.file.split(lines[n - first])[column : column + 1]) if tag else "" for n, tag in numbered]
+        lines = [*b"".join(block for _, block in self._text).decode(errors="replace").split("\n"), ""]
+        places = np.where(rows.gold == BREAK, -1, rows.lines - self._text[0][0])
+        return self.file.table.plain.column(map(lines.__getitem__, places.tolist()), column)
 
     def _parse(self, block: bytes, first_line: int) -> tuple[Rows, int]:
         file = self.file
