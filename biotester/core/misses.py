@@ -133,9 +133,13 @@ class Miss(_Shown):
         noun = self._noun or ("" if self.place else noun)
         if not units and not noun:
             return self
-        miss = self._replace(place=f"{noun} {self.unit + units + 1}" if noun else self.place)
+        miss = tuple.__new__(type(self), (f"{noun} {self.unit + units + 1}", *self[1:]) if noun else self)
         vars(miss).update(vars(self), unit=self.unit + units, _noun=noun)
         return miss
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Workers send errors by the hundred thousand, and this spares a call of `__new__` for each."""
+        return tuple.__new__, (type(self), tuple(self)), vars(self)
 
 
 POSITION_FIELDS = ("unit", "gold_span", "predicted_span", "predicted_label", "item")

@@ -75,7 +75,7 @@ class Slice(str):
             blame(self.function, f"in the slice {self}, on {show(member, 120)}", error)
         if value is None:
             return NO_VALUE
-        if isinstance(value, list | dict):
+        if isinstance(value, (list, dict)):
             return json.dumps(value, ensure_ascii=False, sort_keys=True, default=str)
         return str(value) or '""'
 

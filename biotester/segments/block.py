@@ -87,7 +87,7 @@ class TagBlock(Generic[L]):
         return np.unique(self.sentence_of[rows], return_counts=True)
 
     def within_sentence(self, start: int, end: int) -> tuple[int, int]:
-        first = int(self.starts[self.sentence_of[start]])
+        first = self.starts.item(self.sentence_of.item(start))
         return start - first, end - first
 
     def gold_codes(self) -> Array:
@@ -112,28 +112,28 @@ class TagBlock(Generic[L]):
 
     def whole(self, start: int, end: int) -> Passage:
         """A span within its whole sentence."""
-        sentence = int(self.sentence_of[start])
+        text, first, offsets = self._sentence_at(start)
+        return Passage(text, offsets[start - first], offsets[end - first] - 1)
+
+    def passage(self, start: int, end: int) -> tuple[str, str, str]:
+        """The words before, in and after a span, within its sentence."""
+        text, first, offsets = self._sentence_at(start)
+        start, end = start - first, end - first
+        left, right = offsets[max(start - CONTEXT_TOKENS, 0)], offsets[min(end + CONTEXT_TOKENS, len(offsets) - 1)]
+        return text[left : offsets[start]], text[offsets[start] : offsets[end] - 1], text[offsets[end] - 1 : right - 1]
+
+    def _sentence_at(self, row: int) -> tuple[str, int, list[int]]:
+        sentence = self.sentence_of.item(row)
         if sentence not in self._spelt:
             first, *later = self.starts[sentence : sentence + 2].tolist()
             words = self.row_words[first : (later[0] if later else len(self.gold)) - 1]
-            self._spelt[sentence] = " ".join(words), first, [0, *accumulate(len(word) + 1 for word in words)]
-        text, first, offsets = self._spelt[sentence]
-        return Passage(text, offsets[start - first], offsets[end - first] - 1)
+            self._spelt[sentence] = " ".join(words), first, [0, *accumulate([len(word) + 1 for word in words])]
+        return self._spelt[sentence]
 
     @cached_property
     def _spelt(self) -> dict[int, tuple[str, int, list[int]]]:
         """For some sentences the text, the first row, and where each word starts."""
         return {}
-
-    def passage(self, start: int, end: int) -> tuple[str, str, str]:
-        """The words before, in and after a span, within its sentence."""
-        words, left, right = self.row_words, start, end
-        while left > max(0, start - CONTEXT_TOKENS) and self.gold[left - 1] != BREAK:
-            left -= 1
-        while right < end + CONTEXT_TOKENS and self.gold[right] != BREAK:
-            right += 1
-        before, after = "".join(f"{w} " for w in words[left:start]), "".join(f" {w}" for w in words[end:right])
-        return before, " ".join(words[start:end]), after
 
 
 def blocks_of_lists(
