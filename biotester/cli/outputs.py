@@ -31,6 +31,8 @@ def check_outputs(
             if path in taken:
                 raise InputError(f"{name} is also another output of this command. Choose another name.")
             taken.add(path)
+            with suppress(FileNotFoundError, NotADirectoryError):
+                path.stat()  # since Python 3.14, is_dir hides every fault, such as a name that is too long
             if path.is_dir() and (name != folder or any(path.iterdir())):
                 raise InputError(f"{name} is a folder that exists already. Choose a new name.")
             if path.is_file() and (role := _role_of(path, inputs)):

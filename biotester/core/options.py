@@ -1,6 +1,7 @@
 """An option is one field of the rules. Its keyword, flag, help, signature entry and saved setting follow from it."""
 
 import dataclasses
+import inspect
 import os
 import types
 import typing
@@ -212,7 +213,7 @@ def options_of(rules: type) -> dict[str, Option]:
 def _hint(rules: type, field: "dataclasses.Field[object]") -> object:
     if not isinstance(field.type, str):
         return field.type
-    owner = next(kind for kind in rules.__mro__ if field.name in vars(kind).get("__annotations__", ()))
+    owner = next(kind for kind in rules.__mro__ if field.name in inspect.get_annotations(kind))
     alone = type(owner.__name__, (), {"__module__": owner.__module__, "__annotations__": {field.name: field.type}})
     return typing.get_type_hints(alone)[field.name]
 
