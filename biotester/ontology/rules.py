@@ -26,13 +26,13 @@ from biotester.ontology.thresholds import averages, divided, first_best, grid
 from biotester.triples.id_lists import IdList, ids_in_memory, read_term_lists
 from biotester.triples.partitions import Spill
 from biotester.triples.plugins import queries_of
-from biotester.triples.reading import TripleFile
 from biotester.triples.rules import (
     KnownTriples,
     TripleBlock,
     TripleRules,
     known_in_memory,
     mean_over_labels,
+    read_known,
     record_label,
     submitted,
 )
@@ -63,8 +63,7 @@ def _read_weights(paths: Sequence[StrPath], encoding: Encoding, options: Mapping
 
 
 def _read_known(paths: Sequence[StrPath], encoding: Encoding, options: Mapping[str, object]) -> KnownTriples:
-    is_term = _needed(options.get("ontology")).has
-    return KnownTriples(TripleFile(path, scored=False, cafa=None, is_term=is_term, encoding=encoding) for path in paths)
+    return read_known(paths, encoding, options, _needed(options.get("ontology")).has)
 
 
 def _known_in_memory(given: object, encoding: Encoding, options: Mapping[str, object]) -> KnownTriples | None:

@@ -28,15 +28,21 @@ def is_path(given: object) -> bool:
     return isinstance(given, str | os.PathLike)
 
 
+def are_ids(values: Sequence[Example]) -> bool:
+    """Whether each is text on one line, not blank and without a tab."""
+    try:
+        text = "".join(values)
+    except TypeError:
+        return False
+    return all(map(str.strip, values)) and "\t" not in text and "\n" not in text
+
+
 def as_ids(values: Sequence[Example], place: Place) -> Sequence[str]:
     """Whole numbers are ids too, as a model's indices are, even as the floats of an array that has scores."""
-    with suppress(TypeError):
-        text = "".join(values)
-        if all(map(str.strip, values)) and "\t" not in text and "\n" not in text:
-            return values
+    if are_ids(values):
+        return values
     for index, value in enumerate(values):
-        is_text = isinstance(value, str) and value.strip() and "\t" not in value and "\n" not in value
-        if not is_text and not _is_whole(value):
+        if not _is_whole(value) and not are_ids([value]):
             raise InputError(f"{place(index)}: {show(value)} is no id. One is a whole number, or a line of text.")
     return [value if isinstance(value, str) else str(int(value)) for value in values]
 

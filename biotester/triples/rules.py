@@ -13,11 +13,11 @@ from biotester.core.counts import Json, Scores
 from biotester.core.errors import InputError, show
 from biotester.core.examples import Example, field
 from biotester.core.options import Resource
-from biotester.core.paths import Encoding, StrPath
+from biotester.core.paths import Encoding
 from biotester.core.result import Result
 from biotester.core.rules import PooledRules
 from biotester.core.slices import Slice
-from biotester.triples.memory import TripleRows, is_path, is_table
+from biotester.triples.memory import TripleRows, are_ids, is_path, is_table
 from biotester.triples.plugins import Query
 from biotester.triples.reading import TripleFile
 from biotester.triples.source import TripleSource
@@ -54,27 +54,33 @@ class KnownTriples(Resource):
         return self._rows.renumbered(self._ids, ids)
 
 
-def read_known(paths: Sequence[StrPath], encoding: Encoding, options: Mapping[str, object]) -> KnownTriples:
-    return KnownTriples(TripleFile(path, scored=False, encoding=encoding) for path in paths)
+def read_known(
+    tables: Sequence[Example],
+    encoding: Encoding,
+    options: Mapping[str, object],
+    is_term: Callable[[str], bool] | None = None,
+) -> KnownTriples:
+    """Each is a file or rows in memory. With `is_term` they may be in CAFA's form."""
+    cafa = None if is_term else False
+    return KnownTriples(
+        TripleFile(table, scored=False, cafa=cafa, is_term=is_term, encoding=encoding)
+        if is_path(table)
+        else TripleRows(table, "known", scored=False, cafa=cafa, is_term=is_term)
+        for table in tables
+    )
 
 
 def known_in_memory(
     given: Example, encoding: Encoding, options: Mapping[str, object], is_term: Callable[[str], bool] | None = None
 ) -> KnownTriples | None:
-    """For rows, or a list of several tables and files. With `is_term` they may be in CAFA's form."""
+    """For rows, or a list of several tables and files."""
     is_list = isinstance(given, Iterable) and (isinstance(given, list | tuple | set) or not is_table(given))
     members = list(given) if is_list and not isinstance(given, str | Mapping) else [given]
     if all(map(is_path, members)):
         return None
     if not all(is_path(member) or is_table(member) for member in members):
         members = [given]
-    cafa = None if is_term else False
-    return KnownTriples(
-        TripleFile(member, scored=False, cafa=cafa, is_term=is_term, encoding=encoding)
-        if is_path(member)
-        else TripleRows(member, "known", scored=False, cafa=cafa, is_term=is_term)
-        for member in members
-    )
+    return read_known(members, encoding, options, is_term)
 
 
 class TripleRules(PooledRules[Query, Scored, list[str], TripleBlock]):
@@ -82,7 +88,7 @@ class TripleRules(PooledRules[Query, Scored, list[str], TripleBlock]):
         subject, predicate = field(example, "subject"), field(example, "predicate", NO_PREDICATE)
         if subject is None and type(example) in (tuple, list) and len(example) >= 2:
             subject, predicate = example[:2]
-        check_ids([subject, predicate or "none"], "the example needs a `subject` and a `predicate`, but has")
+        _check_ids([subject, predicate or "none"], "the example needs a `subject` and a `predicate`, but has")
         return Query(subject, predicate)
 
     def known_slices(self) -> list[Slice]:
@@ -94,7 +100,7 @@ class TripleRules(PooledRules[Query, Scored, list[str], TripleBlock]):
             scores = np.fromiter(scored.values(), np.float64, len(scored))
         except (AttributeError, TypeError, ValueError):
             raise InputError(f"found {show(answer)}, where a dict of ids and numbers is wanted.") from None
-        check_ids(list(scored), "it scored")
+        _check_ids(list(scored), "it scored")
         if not np.isfinite(scores).all():
             name, score = list(scored.items())[int(np.argmin(np.isfinite(scores)))]
             raise InputError(f"{name!r} has the score {score}, which is no finite number.")
@@ -102,7 +108,7 @@ class TripleRules(PooledRules[Query, Scored, list[str], TripleBlock]):
 
     def check_gold(self, answer: Example) -> list[str]:
         objects = list(answer) if isinstance(answer, Iterable) and not isinstance(answer, str) else [answer]
-        check_ids(objects, "it gave")
+        _check_ids(objects, "it gave")
         return objects
 
     def pack(self, answers: Iterable[tuple[Query, Scored, list[str]]]) -> TripleBlock:
@@ -165,14 +171,7 @@ def mean_over_labels(labels: Mapping[str, Scores], names: Iterable[str]) -> Scor
     return {name: sum(values) / len(values) if values else None for name, values in columns.items()}
 
 
-def check_ids(names: list[Example], complaint: str) -> None:
-    def is_sound(listed: list[Example]) -> bool:
-        try:
-            text = "".join(listed)
-        except TypeError:
-            return False
-        return all(map(str.strip, listed)) and "\t" not in text and "\n" not in text
-
-    if not is_sound(names):
-        bad = next(name for name in names if not is_sound([name]))
+def _check_ids(names: list[Example], complaint: str) -> None:
+    if not are_ids(names):
+        bad = next(name for name in names if not are_ids([name]))
         raise InputError(f"{complaint} {show(bad)}. An id is a non-empty string without tabs or line ends.")
