@@ -93,7 +93,8 @@ class ChatModel(Classifier):
         if connection["retries"] < 0 or not connection["timeout"] > 0:
             raise InputError("retries must be 0 or more, and timeout more than 0 seconds.")
         if secret := next((name for name in sent if names_a_secret(name) or name.lower().endswith(_SECRETS)), None):
-            raise InputError(f"{secret} is no setting, since it would be stored. Put the key in OPENAI_API_KEY.")
+            variable = connection["key_variable"]
+            raise InputError(f"{secret} is no setting, since it would be stored. Put the key in {variable}.")
         if own := next((name for name in ("model", "messages", "stream", "n") if name in sent), None):
             raise InputError(f"{own} is no setting, since ChatModel itself decides it. Leave it out.")
 
@@ -104,12 +105,9 @@ class ChatModel(Classifier):
             futures = [pool.submit(self._ask, prompt) for prompt in prompts]
             for future in wait(futures, return_when=FIRST_EXCEPTION).done:
                 future.result()
-            replies = [future.result() for future in futures]
+            return [future.result() for future in futures]
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
-        if len(replies) > 1 and all(reply.failure for reply in replies):  # A setting is at fault, and not the examples.
-            raise PluginError(f"{self._address} refused all {len(replies)} requests of a batch: {replies[0].failure}")
-        return replies
 
     def _prompt_for(self, example: Example) -> str:
         import jinja2

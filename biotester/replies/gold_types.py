@@ -13,7 +13,7 @@ _LONGEST_TYPE = 100
 
 
 def units_ahead(feeder: Feeder) -> Iterator[Example]:
-    """Yield the units in a pass of their own, or none unless the parser and the labeler are sure to bear that."""
+    """Yield the units in a pass before the run's own. Yield none if a second pass could disturb a plug-in."""
     parser = feeder.parser
     is_built_in = not feeder.needs_guard and not hasattr(parser, "java")
     can_read_again = is_built_in and (os.path.isfile(feeder.source) or os.path.isdir(feeder.source))
@@ -34,6 +34,6 @@ def check_ignored_keys(result: Result, gold_types: Iterable[str]) -> None:
     for name in sorted(gold_types):
         if result.tallies[_IGNORED_KEY + name.casefold()]:
             raise InputError(
-                f"a reply has one value under {name}, which was taken for no type before the gold showed that it is "
-                "one. Give the examples as a list or through a built-in parser, so that the gold can be read ahead."
+                f"a reply's key {name} was ignored as no type, but later examples showed that the gold has that type. "
+                "Give the examples as a list or through a built-in parser, so that the gold can be read ahead."
             )

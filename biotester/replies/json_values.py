@@ -1,7 +1,7 @@
 """Finding the JSON in a reply, in one pass, with the faults that models commonly make.
 
-Python's literals, missing or trailing commas, bare keys, comments and quotes within strings are read. Nothing is ever
-completed: a list or an object that breaks off keeps its whole members, and is marked as cut.
+Python's literals, trailing commas, commas missing at the end of a line, bare keys, comments and quotes within strings
+are read. Nothing is ever completed: a list or an object that breaks off keeps its whole members, and is marked as cut.
 """
 
 import json
@@ -38,6 +38,16 @@ class CutList(list[Json]):
 
 class CutObject(dict[str, Json]):
     """An object that broke off."""
+
+
+class WrittenNumber(float):
+    """A number that keeps its spelling, since it may stand for a string of the text, as the dose 2.50 does."""
+
+    def __init__(self, spelling: str) -> None:
+        self._spelling = spelling
+
+    def __str__(self) -> str:
+        return self._spelling
 
 
 class Found(NamedTuple):
@@ -121,10 +131,9 @@ def _value_at(text: str, position: int) -> tuple[Json, int]:
 def _add_scalar(container: _Open, token: re.Match[str], text: str) -> bool:
     if token["double_end"] or token["single_end"]:
         return container.add(_ESCAPE.sub(_unescaped, token["double"] or token["single"] or ""))
-    if token["number"]:
-        return container.add(
-            int(token["number"]) if token["number"].lstrip("-").isdecimal() else float(token["number"])
-        )
+    if number := token["number"]:
+        is_plain_integer = number.lstrip("-").isdecimal() and str(int(number)) == number
+        return container.add(int(number) if is_plain_integer else WrittenNumber(number))
     if word := token["word"]:
         if isinstance(container.members, dict) and container.key is None:
             return bool(_COLON.match(text, token.end())) and container.add(word)

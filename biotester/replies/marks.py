@@ -35,7 +35,16 @@ class Mark(NamedTuple):
     type: str
 
 
-def marks_in(reply: str, text: str, types: GoldTypes) -> tuple[str, list[Mark]]:
+class MarkedText(NamedTuple):
+    """A reply's text without its tags, and the stretches that the tags marked."""
+
+    plain: str
+    marks: list[Mark]
+    #: This is true if a tag of one of the gold's types is never closed.
+    has_unclosed_mark: bool
+
+
+def marks_in(reply: str, text: str, types: GoldTypes) -> MarkedText:
     """Return a reply without its tags, and its marks. A tag that the document's own `text` has is no mark."""
     own_tags = {tag[0] for tag in _TAG.finditer(text)} | set(_REFERENCE.findall(text))
     parts, length, position = list[str](), 0, 0
@@ -59,7 +68,9 @@ def marks_in(reply: str, text: str, types: GoldTypes) -> tuple[str, list[Mark]]:
     whole = max(len(text.strip()), 1) if text else len(plain.strip())
     # A mark around the whole text, such as <annotated>, is a wrapper unless the gold has that type.
     marks = [mark for mark in marks if mark.type in types or mark.end - mark.start < 0.9 * whole]
-    return plain, sorted(marks[:-1] if _last_wraps_the_rest(marks, plain, text, types) else marks)
+    has_unclosed_mark = any(kind in types for opened in open_marks.values() for _, kind in opened)
+    marks = marks[:-1] if _last_wraps_the_rest(marks, plain, text, types) else marks
+    return MarkedText(plain, sorted(marks), has_unclosed_mark)
 
 
 def _last_wraps_the_rest(marks: Sequence[Mark], plain: str, text: str, types: GoldTypes) -> bool:
@@ -130,7 +141,7 @@ def aligned(plain: str, marks: Sequence[Mark], text: str) -> tuple[list[Entity],
     for mark in marks:
         first, last = bisect_right(reply.ends, mark.start), bisect_left(reply.starts, mark.end) - 1
         if first > last:
-            continue  # It marks nothing but white space.
+            continue  # The mark holds nothing but white space.
         start, end = max(mark.start, reply.starts[first]), min(mark.end, reply.ends[last])
         string, place = plain[start : min(end, start + MAX_MENTION)], None
         if first in partners and last in partners:

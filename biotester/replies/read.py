@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from biotester import InputError, option
 from biotester.replies import marks, placing
-from biotester.replies.items import Entity, GoldTypes, Items, Triple
+from biotester.replies.item_lists import Items
+from biotester.replies.items import Entity, GoldTypes, Triple
 from biotester.replies.json_answer import json_answer
 from biotester.replies.reply import Status, without_reasoning
 from biotester.toolkit import Position, find, show
@@ -28,8 +29,12 @@ class Reading(NamedTuple):
     relations: Sequence[Triple] = ()
     #: These keys of its JSON were taken for no types.
     ignored_keys: Collection[str] = ()
-    #: If it is marked-up text, these are the places of the document's words that it repeats.
+    #: If the reply is marked-up text, these are the places of the document's words that the reply repeats.
     repeated_words: Sequence[Position] | None = None
+
+    @property
+    def states_something(self) -> bool:
+        return bool(self.entities or self.relations)
 
     def placed_in(self, text: str, *, every_occurrence: bool) -> list[placing.Placed]:
         if every_occurrence and self.repeated_words is None:
@@ -66,8 +71,11 @@ def read_reply(reply: str, text: str, types: GoldTypes, parser: str | ReplyParse
     if fences := parts[1::2]:
         fenced = fences[-1][language.end() :] if (language := _LANGUAGE.match(fences[-1])) else fences[-1]
         reading = _read(fenced, text, types)
-        if reading.status != "unreadable" or fenced.lstrip().startswith(("[", "{")):
+        if reading.states_something or fenced.lstrip().startswith(("[", "{")):
             return reading
+        if reading.status != "unreadable":  # The fence only repeats the text, so the answer may come after it.
+            after = _read(parts[-1] if len(parts) % 2 else "", text, types)
+            return after if after.states_something else reading
     return _read(answer, text, types)
 
 
@@ -91,11 +99,11 @@ def _reading_of(items: Items, status: Status) -> Reading:
 def _read(answer: str, text: str, types: GoldTypes) -> Reading:
     items, is_valid = json_answer(answer, text, types)
     if not (items.is_answer and (items.entities or items.relations)):
-        plain, found = marks.marks_in(answer, text, types)
-        if found:
-            entities, repeated_words = marks.aligned(plain, found, text)
+        plain, found, has_unclosed_mark = marks.marks_in(answer, text, types)
+        entities, repeated_words = marks.aligned(plain, found, text) if found else ([], [])
+        if entities:
             return Reading("sound", entities, repeated_words=repeated_words)
         if not items.is_answer:
-            is_copy = marks.repeats_text(plain, text, types)
+            is_copy = not has_unclosed_mark and marks.repeats_text(plain, text, types)
             return Reading("sound") if is_copy else Reading("unreadable", ignored_keys=items.ignored_keys)
     return _reading_of(items, "sound" if is_valid else "repaired")

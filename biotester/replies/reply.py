@@ -4,7 +4,7 @@ from typing import Literal
 
 from biotester import Collector, InputError, Result
 from biotester.replies import remarks
-from biotester.toolkit import refusals
+from biotester.toolkit import refusals, show
 
 #: A reply is `repaired` if its JSON was invalid or cut off.
 Status = Literal["sound", "repaired", "unreadable"]
@@ -81,6 +81,9 @@ def tally_reply(collector: Collector, reply: str, status: Status, place: str) ->
 
 def check_some_are_readable(result: Result, advice: str) -> None:
     """Refuse a run in which no reply could be read, since its score would say nothing of the model."""
+    if not result.tallies["replies.total"] and (failed := result.notice_records.find(refusals.FAILED_REQUESTS)):
+        why = f" The first failed with {show(failed.quote, 500)}." if failed.quote else ""
+        raise InputError(f"every request failed, so there is no reply to score.{why}")
     if 0 < result.tallies["replies.total"] == result.tallies["replies.unreadable"]:
         first = result.notice_records.find(remarks.UNREADABLE_REPLIES)
         cut = " The limit on tokens cut some off, so raise it." if result.tallies["replies.cut_off"] else ""

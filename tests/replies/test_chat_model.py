@@ -90,12 +90,19 @@ def test_a_request_that_the_server_refuses_is_a_failed_one(prompt, write, tmp_pa
             run()
         result = run(allow="failed-requests")
         server.answer = lambda _: 400
-        with pytest.raises(b.PluginError, match="refused all 20"):
+        with pytest.raises(b.InputError, match=r"every request failed.*400"):
             run(allow="failed-requests")
     result.save_predictions(saved := tmp_path / "replies.jsonl")
     with pytest.raises(b.InputError, match="failed-requests"):
         b.score_spans(DOCUMENTS, saved)
     assert counts(result) == counts(b.score_spans(DOCUMENTS, saved, allow="failed-requests")) == (20, 38, 19)
+
+
+def test_a_last_batch_of_refused_requests_can_be_allowed(prompt):
+    with serving(lambda prompt: 400 if prompt.startswith(("Drug18", "Drug19")) else first_word(prompt)) as server:
+        model = b.ChatModel(server.address, "small", prompt)
+        model.batch_size = 18
+        assert counts(b.SpanTester(model, b.GoldSpans(), DOCUMENTS, allow="failed-requests").test()) == (20, 36, 18)
 
 
 def test_an_object_among_the_settings_is_not_published(prompt):

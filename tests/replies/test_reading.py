@@ -71,6 +71,17 @@ def scored(reply, **options):
         (TEXT.replace("Velmimab", "@@Velmimab##"), (0, 0, "unreadable")),
         (TEXT.replace("Velmimab", "Velmimab (Drug)"), (0, 0, "unreadable")),
         ("| Drug | Velmimab |\n| PER | [] |", (0, 0, "unreadable")),
+        (f"```\n{TEXT}\n```\nIt has these:\n[{DRUG}]", (1, 1, "sound")),
+        (f"I mark like <PER>this</PER>:\n```\n{TEXT}\n```", (0, 0, "sound")),
+        (TEXT.replace("Velmimab", "<Drug>Velmimab"), (0, 0, "unreadable")),
+        ("<Drug> </Drug> I am sorry.", (0, 0, "unreadable")),
+        ('{"Velmimab": "Drug", "Norvex": "Drug", "fever": "Sign", "Then": "O", "reasoning": "hm"}', (3, 1, "sound")),
+        ('{"Drug": ["Velmimab"], "commonest": "Drug"}', (1, 1, "sound")),
+        (f'{{"entities": [{DRUG}], "notes": ["unsure"]}}', (1, 1, "sound")),
+        ('{"Drug": ["Velmimab"], "confidence": [1, 0.9], "Year": [1999]}', (2, 1, "sound")),
+        ('{"entities": [["Velmimab", "Drug", "D1"], ["fever", "Sign", "D2"]]}', (2, 1, "sound")),
+        ('Sign: ["fever"]\nDrug: ["Velmimab"]', (2, 1, "repaired")),
+        ('Drug: ["Velmimab"]\nSign: ["fever"]', (2, 1, "repaired")),
         ("- [ ] Velmimab", (0, 0, "unreadable")),
         (f"### Output\n{TEXT}", (0, 0, "sound")),
         (TEXT, (0, 0, "sound")),
@@ -86,6 +97,15 @@ def test_a_reply_is_read_as_a_careful_reader_would(reply, expected):
 def test_a_mark_keeps_its_occurrence_whatever_comes_before_the_text(before):
     gold = {"text": "Ada left.\nAda came back.", "spans": [(10, 13, "PER")]}
     assert counts(b.score_spans([gold], [before + "Ada left.\n<PER>Ada</PER> came back."])) == (1, 1, 1)
+
+
+@pytest.mark.parametrize(
+    ("reply", "expected"),
+    [('{"Dose": [2.50, 007]}', (2, 2, 2)), ('{"Dose": ["2.50", "None"]}', (2, 1, 1))],
+)
+def test_numbers_keep_their_spelling_and_none_is_sought_as_a_word(reply, expected):
+    gold = {"text": "Take 2.50 of 007 nonetheless.", "spans": [(5, 9, "Dose"), (13, 16, "Dose")]}
+    assert counts(b.score_spans([gold], [reply])) == expected
 
 
 def test_strings_at_every_occurrence_and_as_a_set():
