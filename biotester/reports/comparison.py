@@ -97,11 +97,12 @@ class _Report:
         """
         for part in self.parts:
             part._check_can_judge(tolerance, len(self.comparisons))
+        # Rounding keeps a fall that equals the tolerance, as 0.8 - 0.7 does 0.1, from passing it by a float's error.
         return [
             difference
             for part in self.parts
             for difference in part.comparisons[: len(self.names) - 1]
-            if verdict(part, difference) == "worse" and abs(difference.difference) > tolerance
+            if verdict(part, difference) == "worse" and round(abs(difference.difference) - tolerance, 12) > 0
         ]
 
     def to_numbers(self, prefix: str = "") -> dict[str, float]:

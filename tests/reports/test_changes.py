@@ -151,6 +151,13 @@ def test_every_test_set_is_tested_under_one_correction(folders):
     assert b.table(*folders).to_numbers("test")["test_trials_new_f1"] == pytest.approx(0.9)
 
 
+def test_a_fall_that_equals_the_tolerance_passes():
+    gold = ["a"] * 200
+    old, new = (b.score_labels(gold, ["a"] * right + ["b"] * (200 - right), keep="units") for right in (160, 140))
+    report = b.compare(old, new, metric="accuracy")
+    assert (0.8 - 0.7 > 0.1, report.worse(0.1), report.worse(0.099)) == (True, [], report.comparisons)
+
+
 def test_the_gate_covers_every_test_set(folders, cli):
     gate = "compare", *folders, "--resamples", 2000, "--fail-if-worse"
     assert "on trials (by 0.1000" in cli(*gate, "--tolerance", 0.05, status=1).stderr
