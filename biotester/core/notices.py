@@ -120,7 +120,8 @@ class Notices:
 
     def __init__(self, notices: Iterable[Notice | str] = ()) -> None:
         self._by_key: dict[tuple[str, tuple[tuple[str, str], ...]], Notice] = {}
-        self.add(*notices)
+        if notices:
+            self.add(*notices)
 
     def add(self, *notices: Notice | str) -> None:
         """Add notices. One whose count is 0 says nothing, and is dropped."""

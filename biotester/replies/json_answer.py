@@ -42,7 +42,8 @@ def json_answer(reply: str, text: str, types: GoldTypes) -> JsonAnswer:
     for index, items in (each for of_asides in (False, True) for each in answers(of_asides=of_asides)):
         if items.entities or items.relations:
             group = _with_earlier_parts(groups, index, reply, items)
-            return JsonAnswer(_items_of(group, folded_text, types), len(group) == 1 and group[0].is_valid_in(reply))
+            whole = items if len(group) == len(groups[index]) else _items_of(group, folded_text, types)
+            return JsonAnswer(whole, len(group) == 1 and group[0].is_valid_in(reply))
         empty = empty or JsonAnswer(items, len(groups[index]) == 1 and groups[index][0].is_valid_in(reply))
         if groups[index][-1].end >= len(reply.rstrip()):  # An empty answer that ends the reply overrules a draft.
             break

@@ -18,6 +18,8 @@ ScoredItem = tuple[Any, ...]
 End = Mention | str
 #: Returns the name under which a type is scored, or None if the type is left out.
 Retype = Callable[[str], str | None]
+#: Up to this many pairs of mentions are quicker to try one by one than to match.
+_FEW_PAIRS = 200
 
 
 class Outcome(NamedTuple):
@@ -126,6 +128,13 @@ def _text_key(side: Document, are_relations: bool) -> Callable[[ScoredItem], Has
     return relation_key if are_relations else key
 
 
+def _may_overlap(first: Sequence[ScoredItem], second: Sequence[ScoredItem]) -> bool:
+    """Return False if the two lists are short, and no mention of one overlaps a mention of the other."""
+    if len(first) * len(second) > _FEW_PAIRS:
+        return True
+    return any(ours[0] < theirs[1] and theirs[0] < ours[1] for ours in first for theirs in second)
+
+
 def _typed_overlaps(
     outcome: Outcome, left: tuple[list[Any], list[Any]]
 ) -> tuple[list[tuple[ScoredItem, ScoredItem]], set[ScoredItem]]:
@@ -137,7 +146,10 @@ def _typed_overlaps(
             # Breaking up an exact match may then make two pairs.
             equal = matching.by_key(outcome.found, type_of) if equal is None else equal
             exact = equal.get(gold_spans[0][2], [])
-            whole = matching.overlapping(sorted(gold_spans + exact), sorted(predicted_spans + exact)) if exact else near
+            if not (_may_overlap(gold_spans, exact) and _may_overlap(predicted_spans, exact)):
+                pairs += near
+                continue
+            whole = matching.overlapping(sorted(gold_spans + exact), sorted(predicted_spans + exact))
             if len(whole) > len(near) + len(exact):
                 near = whole
                 replaced.update(exact)

@@ -15,6 +15,8 @@ def concept_ids(written: str, *, as_written: bool = False) -> list[str]:
 
     Tabs separate ids that were given as a list.
     """
+    if not written:
+        return []
     names: list[str] = []
     for group in re.split("[\t;]", written):
         first = len(names)

@@ -8,7 +8,7 @@ from biotester.spans.document import Document
 from biotester.spans.examples import SpanDocument, as_example, from_span_document, take_marks
 from biotester.spans.formats import docbin, records
 from biotester.spans.formats.entities import is_entity, is_rejected
-from biotester.spans.formats.inference import Row
+from biotester.spans.formats.inference import Row, usual_layout
 from biotester.spans.source import Source
 from biotester.toolkit import Example, data_frame, field, show
 
@@ -58,9 +58,10 @@ def from_answer(answer: Example, side: str, *, with_attributes: bool = True) -> 
     """Return a classifier's or a labeler's answer as a document. The layout is decided anew for each answer."""
     source = plugin_source(side)
     source.wants_attributes = with_attributes
-    if answer is not None:
-        return next(_documents([Row("", None, answer)], source))
-    raise InputError(f"found {show(answer)} where a document's spans are wanted. For none, give an empty list.")
+    if answer is None:
+        raise InputError("found None where a document's spans are wanted. For none, give an empty list.")
+    rows, layout = [Row("", None, answer)], usual_layout(answer)
+    return next(records.documents(rows, source, layout) if layout else _documents(rows, source))
 
 
 def plain_answer(answer: Example) -> Example:

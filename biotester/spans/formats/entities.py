@@ -1,7 +1,7 @@
 """Lists of entities, as JSON and Python write them."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from numbers import Real
 from operator import itemgetter
@@ -124,33 +124,40 @@ def set_entities(document: Document, entities: Sequence[Entity]) -> None:
         document.concepts = [entity.concepts for entity in entities]
 
 
+class _Getters(NamedTuple):
+    mention: Callable[[Json], Mention]
+    quote: Callable[[Json], str] | None
+
+
+@lru_cache(maxsize=256)
+def _plain_getters(keys: tuple[object, ...]) -> _Getters | None:
+    """Return what takes the parts from an entity with these keys, or None if such an entity needs more care."""
+    roles = _roles(keys)
+    needs_care = roles.type == "entity" or roles.fragments or roles.concepts or "answer" in keys
+    if needs_care or not roles.offsets or roles.offsets[1] == "length" or roles.type is None:
+        return None
+    return _Getters(itemgetter(*roles.offsets, roles.type), itemgetter(roles.quote) if roles.quote else None)
+
+
 def _read_plain(document: Document, items: Sequence[Json]) -> bool:
     """Read uniform entities with offsets and a type all at once, as most are, and return whether that worked."""
     first, quotes = items[0], None
     try:
         if type(first) is dict:
-            roles = _roles(keys := tuple(first))
-            if (
-                not roles.offsets
-                or roles.offsets[1] == "length"
-                or roles.type in (None, "entity")
-                or roles.fragments
-                or roles.concepts
-                or "answer" in first
-            ):
+            if not (getters := _plain_getters(keys := tuple(first))):
                 return False
-            spans = list(map(itemgetter(*roles.offsets, roles.type), items))
+            spans = list(map(getters.mention, items))
             if not (sum(map(len, items)) == 3 * len(items) or set(map(tuple, items)) == {keys}):
                 return False
-            if roles.quote:
-                "".join(quotes := list(map(itemgetter(roles.quote), items)))
+            if getters.quote:
+                "".join(quotes := list(map(getters.quote, items)))  # This raises TypeError unless all are strings.
         elif set(map(type, items)) <= {list, tuple}:
             spans = list(map(tuple, items))
         elif type(first) is Span:
             return _read_span_records(document, items)
         else:
             return False
-        for start, end, kind in spans:
+        for start, end, kind in spans:  # type: ignore[misc]
             if type(start) is not int or type(end) is not int or start < 0 or end < 0:
                 return False
             if kind not in _PLAIN_TYPES and not _is_plain(kind):

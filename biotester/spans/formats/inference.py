@@ -69,6 +69,18 @@ class RecordLayout:
                 )
 
 
+def usual_layout(answer: Json) -> RecordLayout | None:
+    """Return the layout of a plug-in's answer if it has one of the usual shapes, which leave nothing to decide."""
+    if type(answer) is dict:
+        is_usual = type(answer.get("spans")) is list and answer.keys() <= _KEYS_OF_AN_ANSWER
+    else:
+        is_usual = type(answer) is list and as_record(answer) is answer
+    return _USUAL_LAYOUT if is_usual else None
+
+
+_USUAL_LAYOUT = RecordLayout("keyed", "spans", settled_keys=_KEYS_OF_AN_ANSWER)
+
+
 def as_record(value: Json) -> Json:
     """Turn a (text, annotations) pair, as in spaCy's training data, into a record. Return anything else as it is."""
     if isinstance(value, list | tuple) and len(value) == 2 and isinstance(value[0], str):

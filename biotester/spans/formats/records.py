@@ -19,9 +19,10 @@ from biotester.toolkit import Json, refusals, show
 _NOTHING = object()
 
 
-def documents(rows: Iterable[Row], source: Source) -> Iterator[Document]:
-    """Yield a document for each row. A row may be a document already."""
-    layout, rows = decide(rows, source)
+def documents(rows: Iterable[Row], source: Source, layout: RecordLayout | None = None) -> Iterator[Document]:
+    """Yield a document for each row, by the layout that the first rows show. A row may be a document already."""
+    if layout is None:
+        layout, rows = decide(rows, source)
     reader, first, has_failed = _Reader(layout, source), None, False
     for row in rows:
         try:

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from numbers import Real
 
 from biotester import InputError
@@ -38,18 +39,22 @@ class _Ends:
             for item, index in zip(items, self._indices, strict=False)
             if isinstance(item, Mapping) and item.get("id") is not None
         }
-        self._by_entity: dict[object, int | None] = {
-            _identity(*entity_of(item)[:2]): None
-            for item, is_left_out in zip(items, rejected, strict=False)
-            if is_left_out
-        }
-        self._by_string: dict[str | None, int] = {}
-        for index, mention in reversed(list(enumerate(document.spans))):
-            quote = document.quotes[index] if document.quotes else None
-            self._by_entity[_identity(mention, quote)] = index
-            if not is_placed(mention):
-                self._by_string[quote] = index
         self._by_token: dict[int, int | None] | None = None
+
+    @cached_property
+    def _by_entity(self) -> dict[object, int | None]:
+        document = self._document
+        rejected = {_identity(*entity_of(item)[:2]): None for item in self._items if is_rejected(item)}
+        return rejected | {
+            _identity(mention, document.quotes[index] if document.quotes else None): index
+            for index, mention in reversed(list(enumerate(document.spans)))
+        }
+
+    @cached_property
+    def _by_string(self) -> dict[str | None, int]:
+        document = self._document
+        strings = (index for index in reversed(range(len(document.quotes))) if not is_placed(document.spans[index]))
+        return {document.quotes[index]: index for index in strings}
 
     def find(self, end: Json, *, is_token: bool) -> int | str | None:
         """Return a concept id, the index of a span, or None for a rejected span. Raises LookupError."""
