@@ -3,9 +3,10 @@
 import hashlib
 import json
 import os
-from collections.abc import Sequence
-from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
-from contextlib import suppress
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -29,8 +30,9 @@ _CONNECTION: dict[str, Any] = {"concurrency": 8, "retries": 6, "timeout": 600.0,
 _SECRETS = "key", "headers"
 #: With these statuses a server refuses one request for good, as it does a text that is too long for the model.
 _REFUSED_REQUEST = 400, 413, 422
-#: A batch has this many requests for each that runs at once, so that a slow one holds few others up.
-_ROUNDS_IN_A_BATCH = 4
+#: A batch has this many requests for each that runs at once. The next batch is under way too, so that a slow request
+#: holds few others up.
+_ROUNDS_IN_A_BATCH = 2
 
 
 class ChatModel(Classifier):
@@ -68,7 +70,7 @@ class ChatModel(Classifier):
         connection: dict[str, Any] = {
             name: converted(name, given.pop(name, usual), type(usual)) for name, usual in _CONNECTION.items()
         }
-        self._concurrency, retries, timeout, key_variable = connection.values()
+        concurrency, retries, timeout, key_variable = connection.values()
         self._check(given, connection)
         self._body = {"model": model, **{name: value for name, value in given.items() if value is not None}}
         self._address, self._key = without_credentials(address), os.environ.get(str(key_variable), "")
@@ -79,7 +81,9 @@ class ChatModel(Classifier):
         )
         source = read_text(prompt, encoding).replace("\r\n", "\n")
         self._prompt, self._template = os.fspath(prompt), _template(source, os.fspath(prompt))
-        self.batch_size = _ROUNDS_IN_A_BATCH * self._concurrency
+        self.batch_size, self._pool = _ROUNDS_IN_A_BATCH * concurrency, ThreadPoolExecutor(concurrency)
+        #: These are the requests that were prefetched and have not been asked for yet, by their prompts.
+        self._prefetched = defaultdict[str, deque[Future[Reply]]](deque)
         # An object, such as a schema or a gateway's metadata, may hold anything, so it is shown as a digest.
         shown_settings = {
             name: digested(value) if isinstance(value, dict) else value for name, value in self._body.items()
@@ -99,15 +103,38 @@ class ChatModel(Classifier):
             raise InputError(f"{own} is no setting, since ChatModel itself decides it. Leave it out.")
 
     def classify_batch(self, examples: Sequence[Example]) -> list[Reply]:
-        prompts = list(map(self._prompt_for, examples))
-        pool = ThreadPoolExecutor(self._concurrency)
+        requests = list(map(self._request_for, list(map(self._prompt_for, examples))))
         try:
-            futures = [pool.submit(self._ask, prompt) for prompt in prompts]
-            for future in wait(futures, return_when=FIRST_EXCEPTION).done:
-                future.result()
-            return [future.result() for future in futures]
+            for request in wait(requests, return_when=FIRST_EXCEPTION).done:
+                request.result()
+            return [request.result() for request in requests]
         finally:
-            pool.shutdown(wait=False, cancel_futures=True)
+            for request in requests:
+                request.cancel()
+
+    @contextmanager
+    def prefetching(self) -> Iterator[Callable[[Sequence[Example]], None]]:
+        """Give a tester the function that starts the requests for a later batch. Any still waiting are then dropped."""
+
+        def prefetch(examples: Sequence[Example]) -> None:
+            with suppress(InputError):  # `classify_batch` raises it again, and the tester then names the place.
+                for prompt in list(map(self._prompt_for, examples)):
+                    self._prefetched[prompt].append(self._pool.submit(self._ask, prompt))
+
+        try:
+            yield prefetch
+        finally:
+            while self._prefetched:
+                for request in self._prefetched.popitem()[1]:
+                    request.cancel()
+
+    def _request_for(self, prompt: str) -> Future[Reply]:
+        if prompt not in self._prefetched:
+            return self._pool.submit(self._ask, prompt)
+        request = self._prefetched[prompt].popleft()
+        if not self._prefetched[prompt]:
+            del self._prefetched[prompt]
+        return request
 
     def _prompt_for(self, example: Example) -> str:
         import jinja2

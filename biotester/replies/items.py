@@ -37,6 +37,11 @@ class GoldTypes:
     def relations(self) -> "GoldTypes":
         return GoldTypes(self._relation_names)
 
+    def with_renamed(self, renamings: Iterable[str]) -> "GoldTypes":
+        """Return these types and those that `--rename` takes, which a reply may use too."""
+        renamed = {renaming.rpartition("=")[0] for renaming in renamings}
+        return GoldTypes(self._names | renamed, self._relation_names | renamed)
+
     def __contains__(self, name: object) -> bool:
         return isinstance(name, str) and name.strip().casefold() in self._by_folded
 

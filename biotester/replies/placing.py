@@ -35,16 +35,20 @@ class Occurrences:
         return self._loose[wanted]
 
     @cached_property
-    def _folded(self) -> tuple[str, list[int]]:
-        """Return the folded text, and for each of its characters the offset of the one that it came from."""
-        letters = list(map(folded, self.text))
-        return "".join(letters), [offset for offset, each in enumerate(letters) for _ in each]
+    def _folded_text(self) -> str:
+        return folded(self.text)
+
+    @cached_property
+    def _offsets(self) -> list[int]:
+        """Return, for each character of the folded text, the offset of the one that it came from."""
+        lengths = {character: len(folded(character)) for character in set(self.text)}
+        return [offset for offset, character in enumerate(self.text) for _ in range(lengths[character])]
 
     def _search(self, wanted: str) -> list[Position]:
-        (letters, offsets), found = self._folded, []
+        letters, found = self._folded_text, []
         at = letters.find(wanted) if wanted else -1
         while at >= 0:
-            start, end = offsets[at], offsets[at + len(wanted) - 1] + 1
+            start, end = self._offsets[at], self._offsets[at + len(wanted) - 1] + 1
             is_whole = not (tokenizing.is_inside_word(self.text, start) or tokenizing.is_inside_word(self.text, end))
             found += [(start, end)] if is_whole else []
             at = letters.find(wanted, at + (len(wanted) if is_whole else 1))

@@ -3,10 +3,10 @@
 import copy
 import itertools
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import KW_ONLY, dataclass
-from typing import NamedTuple, cast
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any, NamedTuple, cast
 
 from biotester.core import progress
 from biotester.core.errors import InputError, PluginError, blame, class_name, plural, show
@@ -72,6 +72,8 @@ class Feeder:
     unit: str
     _: KW_ONLY
     limit: int | None = None
+    #: While a run in one process lasts, this tells a classifier that prefetches of the examples that come next.
+    _prefetch: Callable[[Sequence[Example]], None] | None = field(default=None, init=False, repr=False)
 
     def examples(self, *methods: str) -> Iterator[Example]:
         """Yield the parser's examples. `methods` name other ways to iterate, used unless a subclass has its own."""
@@ -109,6 +111,8 @@ class Feeder:
         # A built-in parser's examples follow from its file, whose digest the journal has.
         checks_units = self.needs_guard or not os.path.isfile(self.source) or type(self).batches is not Feeder.batches
         passes = journal.new_pass() if journal else 0
+        if self._prefetch:
+            rest = self._read_ahead(rest, passes, self._prefetch)
         for number, first in enumerate(rest):
             members = starting_with(first, itertools.islice(rest, size - 1))
             key = passes, number * size
@@ -116,6 +120,23 @@ class Feeder:
                 yield Batch(number * size, kept)
             for _ in members:  # Skip any units left unread, as those of another worker's batch are.
                 pass
+
+    def _read_ahead(
+        self, units: Iterator[Example], passes: int, prefetch: Callable[[Sequence[Example]], None]
+    ) -> Iterator[Example]:
+        """Yield the units of each batch once the classifier has been told of the next, unless that one is saved."""
+        size, journal, due = self.classifier.batch_size, self.classifier.journal, list[Example]()
+        for start in itertools.count(0, size):
+            following = list(itertools.islice(units, size))
+            if following and not (journal and journal.has((passes, start))):
+                prefetch(self.questions(following))
+            yield from due
+            if not (due := following):
+                return
+
+    def questions(self, units: Sequence[Example]) -> Sequence[Example]:
+        """Return what `feed` gives the classifier for these units. Nothing is prefetched if only `feed` is replaced."""
+        return units
 
     @property
     def reads_in_order(self) -> bool:
@@ -148,7 +169,15 @@ class Feeder:
 
     def feed_all(self) -> None:
         """Count every unit."""
-        self.feed(self.batches())
+        plugin: Any = self.classifier.plugin
+        # A subclass that replaces only one method of either pair may ask other questions than the prefetched ones.
+        prefetches = (
+            self.classifier.answers_in_bulk
+            and preferred_method(plugin, "prefetching", "classify_batch") == "prefetching"
+            and preferred_method(self, "questions", "feed") == "questions"
+        )
+        with plugin.prefetching() if prefetches else nullcontext() as self._prefetch:
+            self.feed(self.batches())
 
     def feed(self, batches: Iterable[Batch]) -> None:
         """Count batches that follow one another."""

@@ -110,6 +110,10 @@ class Journal:
         self._passes += 1
         return self._passes
 
+    def has(self, key: Key) -> bool:
+        """Return whether the answers of this batch were saved by the run that is resumed."""
+        return key in self._saved
+
     def keeping(self, key: Key, units: Iterable[object], *, checks_units: bool) -> Iterator[Iterable[object]]:
         """Yield a batch's units once. What is asked until the next item is wanted belongs to that batch."""
         checksum, saved = 0, self._saved.get(key)
@@ -126,7 +130,7 @@ class Journal:
         yield members
         deque(members, maxlen=0)
         recorded, self._replayed, self._recorded = self._recorded, None, None
-        # None of the answers is used if the batch is another worker's.
+        # A batch uses all of its saved answers, or none of them if it is another worker's.
         if saved and (checksum != saved.checksum_of_examples or len(answers or ()) not in (0, count)):
             raise self._other_examples()
         if recorded:

@@ -24,6 +24,11 @@ _WRITABLE_TYPE = re.compile(r"\w[\w.:/-]*")
 _AROUND_A_LABEL = " \t\r\n\"'`*."
 
 
+def text_of(sentence: Sequence[Example]) -> str:
+    """Return a sentence as a language model sees it."""
+    return " ".join(map(word_of, sentence))
+
+
 class _Replies:
     """The part that tags and labels share: the gold's answers, and the replies for one batch at a time."""
 
@@ -110,7 +115,8 @@ class TagReplies(_Replies):
             segments = [segments_in(tags, tagset) for tags in gold]
             self._known.update(segment.type for each in segments for segment in each)
             words, types = [list(map(word_of, sentence)) for sentence in sentences], GoldTypes(self._known)
-            replies = cast(list[str], self._classifier.answers([" ".join(each) for each in words], self._place))
+            texts = list(map(text_of, sentences))
+            replies = cast(list[str], self._classifier.answers(texts, self._place))
             wrong: list[WrongEntity] = []
             predicted = [
                 self._tags(index, reply, words[index], set(segments[index]), types, name(index), wrong)
@@ -120,8 +126,8 @@ class TagReplies(_Replies):
             [block] = blocks_of_lists(labels, gold, predicted, words, name, whole=True, records=firsts)
             block.wrong_entities = wrong
             block.saved_lines = [
-                json.dumps({"text": " ".join(each), "reply": as_saved(reply)}) + "\n"
-                for each, reply in zip(words, replies, strict=True)
+                json.dumps({"text": text, "reply": as_saved(reply)}) + "\n"
+                for text, reply in zip(texts, replies, strict=True)
             ]
             yield block
 

@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from itertools import starmap
 
 from biotester import InputError, Labeler, Parser
+from biotester.replies.items import GoldTypes
 from biotester.spans.document import Document
 from biotester.spans.examples import SpanDocument, as_example
 from biotester.spans.formats.keys import SPAN_ATTRIBUTES
 from biotester.spans.read import file_source, read_documents
+from biotester.spans.replies import gold_types_of
 from biotester.spans.single_source import aligned_documents
 from biotester.toolkit import Encoding, Example, Notices, StrPath, field, show
 
@@ -30,7 +32,8 @@ class SpanParser(Parser):
         ('d1', (0, 8, 'Drug'))
     """
 
-    _is_checked = False
+    #: These are all the types that the source has, once a first pass has checked it.
+    _gold_types: GoldTypes | None = None
 
     def __init__(self, source: StrPath, *settings: str, encoding: Encoding = None) -> None:
         self.source, self._encoding = os.fspath(source), encoding
@@ -46,10 +49,8 @@ class SpanParser(Parser):
 
     def __iter__(self) -> Iterator[SpanDocument]:
         # A fault in the offsets may show only at the end, and a model may run for hours before that.
-        if not self._is_checked and (os.path.isfile(self.source) or os.path.isdir(self.source)):
-            for _ in self._documents():
-                pass
-            self._is_checked = True
+        if not self._gold_types and (os.path.isfile(self.source) or os.path.isdir(self.source)):
+            self._gold_types = gold_types_of(document for document, _ in self._documents())
         return starmap(as_example, self._documents())
 
     def _documents(self) -> Iterator[tuple[Document, Document]]:

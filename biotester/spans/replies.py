@@ -16,10 +16,8 @@ from biotester.spans.document import NOWHERE, Document, Mention, Unplaced, is_pl
 from biotester.spans.relations import Directions
 
 
-def gold_types_of(gold: Iterable[Document], renamings: Iterable[str] = ()) -> GoldTypes:
-    """Return the types of these documents, and those that `--rename` takes, which a reply may use too."""
-    mentions = {renaming.rpartition("=")[0] for renaming in renamings}
-    relations = set(mentions)
+def gold_types_of(gold: Iterable[Document]) -> GoldTypes:
+    mentions, relations = set[str](), set[str]()
     for document in gold:
         mentions.update(map(type_of, document.spans))
         relations.update(relation.type for relation in document.relations)

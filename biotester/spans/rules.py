@@ -188,7 +188,7 @@ class SpanRules(Rules[Document, Document, Document]):
         """Read the predicted side's reply. Return the sides with its entities, and what it says of relations."""
         gold, predicted = sides
         reading = Reading("sound")
-        gold_types = predicted.source.gold_types or replies.gold_types_of([gold], self.rename)
+        gold_types = predicted.source.gold_types or replies.gold_types_of([gold]).with_renamed(self.rename)
         if predicted.reply is not None:
             reading = read_reply(predicted.reply, gold.text or "", gold_types, self.reply_parser)
             tally_reply(unit, predicted.reply, reading.status, predicted.place)

@@ -126,7 +126,7 @@ def score_spans(
     gold_documents, predicted_documents = _peeked(gold_documents), _peeked(predicted_documents)
     if sources[1].has_replies:  # A reply is read with the help of all the gold's types.
         gold_documents = iter(whole_gold := list(gold_documents))
-        sources[1].gold_types = gold_types_of(whole_gold, vars(scorer.rules)["rename"])
+        sources[1].gold_types = gold_types_of(whole_gold).with_renamed(vars(scorer.rules)["rename"])
     if not by_position and any(map(_is_one_document, sources)):
         firsts = list(islice(gold_documents, 2)), list(islice(predicted_documents, 2))
         gold_documents, predicted_documents = chain(firsts[0], gold_documents), chain(firsts[1], predicted_documents)

@@ -10,6 +10,7 @@ from biotester.replies.items import GoldTypes
 from biotester.replies.read import reply_parser_named
 from biotester.spans.document import Document
 from biotester.spans.memory import plain_answer
+from biotester.spans.plugins import GoldSpans, SpanParser
 from biotester.spans.replies import gold_types_of
 from biotester.spans.rules import SpanRules
 from biotester.spans.tagging import TaggedSpans, is_tagger
@@ -41,8 +42,10 @@ class SpanTester(Tester):
 
         @cache
         def gold_ahead() -> GoldTypes | None:
+            if type(self.parser) is SpanParser and type(self.labeler) is GoldSpans and self.parser._gold_types:
+                return self.parser._gold_types.with_renamed(rules.rename)  # The parser's own check has seen them all.
             gold = [feeder.ask(feeder.labeler, [example], n)[0] for n, example in enumerate(units_ahead(feeder))]
-            return gold_types_of(cast(list[Document], gold), rules.rename) if gold else None
+            return gold_types_of(cast(list[Document], gold)).with_renamed(rules.rename) if gold else None
 
         def check(answer: object) -> Document:
             document = rules.check_prediction(answer)

@@ -5,7 +5,7 @@ It times ChatModel against a stand-in on loopback, and what saving each answer a
 
 import json
 
-from tests.benchmarks.harness import BIOTESTER, WORK, measure, python, row
+from tests.benchmarks.harness import BIOTESTER, WORK, measure, python, row, workload
 from tests.replies.stand_in import serving
 from tests.support import FIXTURES, NEWS
 
@@ -29,9 +29,11 @@ if __name__ == "__main__":
     WORK.mkdir(parents=True, exist_ok=True)
     with serving(lambda _: '{"Drug": ["Velmimab"]}', delay=0.1) as server:
         settings = server.address, "small", FIXTURES / "replies" / "prompt.txt", "concurrency=32"
-        plugins = "biotester.ChatModel", "biotester.GoldSpans", "biotester.SpanParser", documents(1000)
+        plugins = "biotester.ChatModel", "biotester.GoldSpans", "biotester.SpanParser"
         arguments = [word for setting in settings for word in ("--classifier-arg", setting)]
-        row("1,000 documents, 32 at once", *measure([BIOTESTER, *plugins, "--tester", "spans", *arguments]))
+        abstracts = workload("spans.py", "spans-1000", 1000) / "gold.jsonl"
+        for name, gold in {"short documents": documents(1000), "abstracts": abstracts}.items():
+            row(f"1,000 {name}, 32 at once", *measure([BIOTESTER, *plugins, gold, "--tester", "spans", *arguments]))
     sentences = WORK / "sentences.conll"
     sentences.write_text((NEWS.read_text() + "\n") * 20_000)
     jobs = {

@@ -2,6 +2,7 @@
 
 import json
 import os
+import threading
 import time
 
 import pytest
@@ -43,6 +44,47 @@ def test_requests_run_at_once_and_replies_keep_their_order(prompt, monkeypatch):
     assert result.to_dict()["replies"] == tallies
     assert all(entry in result.signature for entry in ("model:small", "max_tokens:36", "temperature:0", "prompt:"))
     assert "secret" not in json.dumps(result.to_dict())
+
+
+@pytest.mark.parametrize("tester", ["spans", "tags", "labels"])
+def test_the_next_batch_is_asked_for_while_one_request_is_slow_and_none_twice(prompt, write, tester):
+    words, last_was_asked = ["Same", "Same", *(f"Drug{n}" for n in range(10))], threading.Event()
+
+    def answer(prompt):
+        if prompt == "Drug5":  # This is the last of the second batch.
+            last_was_asked.set()
+        return "[]" if prompt != "Drug0" or last_was_asked.wait(20) else 400
+
+    with serving(answer) as server:
+        model = b.ChatModel(server.address, "small", prompt, concurrency=2)
+        if tester == "spans":
+            run = b.SpanTester(model, b.GoldSpans(), [{"text": word, "spans": [(0, 4, "X")]} for word in words])
+        else:
+            parser = b.CoNLLParser(write("a.conll", "".join(f"{word} B-X\n\n" for word in words)))
+            run = (b.BIOTester if tester == "tags" else b.DiscreteTester)(model, b.TokenLabel(), parser)
+        run.limit = 10
+        assert run.test().to_dict()["replies"]["total"] == 10
+    assert sorted(each["messages"][0]["content"] for each in server.requests) == sorted(words[:10])
+
+
+def test_a_subclass_that_changes_the_examples_pays_for_no_prefetched_request(prompt):
+    class Shouting(b.ChatModel):
+        def classify_batch(self, examples):
+            return super().classify_batch([example["text"].upper() for example in examples])
+
+    with serving(first_word) as server:
+        b.SpanTester(Shouting(server.address, "small", prompt), b.GoldSpans(), DOCUMENTS).test()
+    assert len(server.requests) == len(DOCUMENTS)
+
+
+def test_a_run_that_fails_drops_the_requests_that_are_waiting(prompt):
+    with serving(lambda _: 401, delay=0.2) as server:
+        model = b.ChatModel(server.address, "small", prompt, concurrency=1)
+        with pytest.raises(b.PluginError, match="401"):
+            b.SpanTester(model, b.GoldSpans(), DOCUMENTS).test()
+        server.answer, server.delay = first_word, 0
+        model.classify_batch(["Last"])  # With one thread, this comes after every request that was not dropped.
+    assert len(server.requests) <= 3
 
 
 def test_throttling_failures_and_time_outs_are_retried(prompt):

@@ -87,7 +87,9 @@ def read_entities(document: Document, items: Sequence[Json]) -> None:
     """Read the items as the document's spans. Errors do not name the document, which is left to the caller."""
     source = document.source
     if not items or (not source.wants_details and _read_plain(document, items)):
-        document.span_fields = list(map(other_fields, items)) if source.wants_attributes else ()
+        # Plain entities all have as many parts as the first, and three are only the offsets and the type.
+        has_fields = source.wants_attributes and items and len(items[0]) > 3
+        document.span_fields = list(map(other_fields, items)) if has_fields else ()
         return
     entities, kept = [], [(number, item) for number, item in enumerate(items, 1) if not is_rejected(item)]
     for number, item in kept:
