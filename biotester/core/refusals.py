@@ -60,7 +60,7 @@ CONTRADICTORY_GOLD = refusal(
 )
 FAILED_REQUESTS = refusal(
     "failed-requests",
-    "found no reply for {count}, which failed or is missing.",
+    "found no reply for {count} that failed or that the file lacks.",
     "request",
     advice="That is not the model's mistake, so send those again, and add their rows to any file of replies.",
     once_allowed="They count as empty.",

@@ -86,5 +86,5 @@ def check_some_are_readable(result: Result, advice: str) -> None:
         raise InputError(f"every request failed, so there is no reply to score.{why}")
     if 0 < result.tallies["replies.total"] == result.tallies["replies.unreadable"]:
         first = result.notice_records.find(remarks.UNREADABLE_REPLIES)
-        cut = " The limit on tokens cut some off, so raise it." if result.tallies["replies.cut_off"] else ""
+        cut = " The token limit cut some off, so raise it." if result.tallies["replies.cut_off"] else ""
         raise InputError(f"no reply is readable, starting at {first.place if first else 'the first'}. {advice}{cut}")

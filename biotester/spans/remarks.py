@@ -40,7 +40,7 @@ UNALIGNED_TEXTS = remark(
 )
 PASSED_TEXT = remark("passed-text", "{side}: the tokens leave out some of the text in {count}.", "document")
 NOT_IN_TEXT = remark(
-    "not-in-text", "{side}: found no place left in the text for {count}, which is therefore wrong.", "string"
+    "not-in-text", "{side}: found no place left in the text for {count}. Such a string is wrong.", "string"
 )
 SEVERAL_PLACES = remark(
     "several-places", "{side}: found several possible places for {count}, and took the first.", "string"
