@@ -108,18 +108,19 @@ class Feeder:
         classifier answers before the next batch is taken is saved as this batch's, if the run has a journal.
         """
         rest, size, journal = iter(units), self.classifier.batch_size, self.classifier.journal
-        # A built-in parser's examples follow from its file, whose digest the journal has.
-        checks_units = self.needs_guard or not os.path.isfile(self.source) or type(self).batches is not Feeder.batches
-        passes = journal.new_pass() if journal else 0
+        passes, checks = journal.new_pass() if journal else 0, not self._follows_from_file()
         if self._prefetch:
             rest = self._read_ahead(rest, passes, self._prefetch)
         for number, first in enumerate(rest):
             members = starting_with(first, itertools.islice(rest, size - 1))
-            key = passes, number * size
-            for kept in journal.keeping(key, members, checks_units=checks_units) if journal else [members]:
+            for kept in journal.keeping(passes, number * size, members, checks_units=checks) if journal else [members]:
                 yield Batch(number * size, kept)
             for _ in members:  # Skip any units left unread, as those of another worker's batch are.
                 pass
+
+    def _follows_from_file(self) -> bool:
+        """Return whether the test file, whose digest a journal has, settles the units, as under a built-in parser."""
+        return not self.needs_guard and os.path.isfile(self.source) and type(self).batches is Feeder.batches
 
     def _read_ahead(
         self, units: Iterator[Example], passes: int, prefetch: Callable[[Sequence[Example]], None]
@@ -128,7 +129,7 @@ class Feeder:
         size, journal, due = self.classifier.batch_size, self.classifier.journal, list[Example]()
         for start in itertools.count(0, size):
             following = list(itertools.islice(units, size))
-            if following and not (journal and journal.has((passes, start))):
+            if following and not (journal and journal.has(passes, start)):
                 prefetch(self.questions(following))
             yield from due
             if not (due := following):

@@ -19,6 +19,7 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from biotester.core.errors import InputError, describe
+from biotester.core.interfaces import LabelledRows
 from biotester.core.notices import Notices
 from biotester.core.paths import StrPath
 from biotester.core.remarks import NO_JOURNAL
@@ -26,11 +27,20 @@ from biotester.core.values import lasting_text
 
 _SUFFIX = ".answers"
 #: A record starts with its batch's key, the checksum of its examples, and its content's length and checksum.
-_HEAD = struct.Struct("<QQIQI")
+_HEAD = struct.Struct("<IIIQIQI")
 _SECONDS_BETWEEN_SYNCS = 5
 _AFRESH = "Put that back as it was, or leave out --resume to start afresh."
-#: A batch is known by the number of the pass over the units, and by how many units come before it in that pass.
-Key = tuple[int, int]
+
+
+class _Key(NamedTuple):
+    """What a batch is known by."""
+
+    #: If the test file was cut into pieces, these say for how many workers, and which piece the batch is in.
+    workers: int
+    piece: int
+    #: These are the number of the pass over the units, and how many units come before the batch in that pass.
+    passes: int
+    start: int
 
 
 class CannotResumeError(InputError):
@@ -80,17 +90,17 @@ class Journal:
         self._folder, self._identity = Path(folder), dict(identity)
         self._run, self._saved = (resume and self._latest_run()) or (str(started), {})
         self._file: IO[bytes] | None = None
-        self._passes, self._sync_due = 0, 0.0
+        self._piece, self._passes, self._sync_due = (0, 0), 0, 0.0
         #: These hold the batch in progress: the answers to give again, or else those that have come so far.
         self._replayed: deque[str | bytes] | None = None
         self._recorded: list[str | bytes] | None = None
         self.notices = Notices()
 
-    def _latest_run(self) -> tuple[str, dict[Key, _Saved]] | None:
+    def _latest_run(self) -> tuple[str, dict[_Key, _Saved]] | None:
         """Return the latest run that has answers of this identity, and where they are."""
         changes: list[str] = []
         for run, paths in _files_by_run(self._folder).items():
-            saved = dict[Key, _Saved]()
+            saved = dict[_Key, _Saved]()
             for path in paths:
                 _check_is_own(path)
                 with open(path, "rb") as file, suppress(ValueError):  # A kill may have cut even the first line.
@@ -110,12 +120,24 @@ class Journal:
         self._passes += 1
         return self._passes
 
-    def has(self, key: Key) -> bool:
-        """Return whether the answers of this batch were saved by the run that is resumed."""
-        return key in self._saved
+    @property
+    def saved_workers(self) -> int | None:
+        """For how many workers the resumed run cut the test file. It is 0 for an uncut file, and None in a new run."""
+        return next((key.workers for key in self._saved), None)
 
-    def keeping(self, key: Key, units: Iterable[object], *, checks_units: bool) -> Iterator[Iterable[object]]:
+    def start_piece(self, workers: int, number: int) -> None:
+        """Take the batches that follow for those of one piece of a test file that was cut for so many workers."""
+        self._piece, self._passes = (workers, number), 0
+
+    def has(self, passes: int, start: int) -> bool:
+        """Return whether the answers of this batch were saved by the run that is resumed."""
+        return _Key(*self._piece, passes, start) in self._saved
+
+    def keeping(
+        self, passes: int, start: int, units: Iterable[object], *, checks_units: bool
+    ) -> Iterator[Iterable[object]]:
         """Yield a batch's units once. What is asked until the next item is wanted belongs to that batch."""
+        key = _Key(*self._piece, passes, start)
         checksum, saved = 0, self._saved.get(key)
 
         def checked() -> Iterator[object]:
@@ -135,6 +157,23 @@ class Journal:
             raise self._other_examples()
         if recorded:
             self._write(key, checksum, pickle.dumps(recorded))
+
+    def keeping_rows(self, steps: Iterable[LabelledRows], batch_size: int) -> Iterator[LabelledRows]:
+        """Pass on what another runtime has labelled, and save its predictions as if Python had asked for each batch."""
+        import numpy as np
+
+        passes, start, labels = self.new_pass(), 0, list[str | None]([None])
+        unsaved = np.empty(0, np.int32)
+        for rows in steps:
+            labels += [label for label, _ in rows.new_labels]
+            unsaved, by_number = np.concatenate([unsaved, rows.predicted]), np.array(labels, object)
+            ends = np.flatnonzero(unsaved == 0)[batch_size - 1 :: batch_size] + 1
+            *batches, unsaved = np.split(unsaved, ends)
+            for batch in batches:
+                if answers := by_number[batch[batch != 0]].tolist():
+                    self._write(_Key(*self._piece, passes, start), 0, pickle.dumps([pickle.dumps(answers)]))
+                start += batch_size
+            yield rows
 
     def around(self, ask: Callable[[Any], object], prepare: Callable[[object], object]) -> Callable[[Any], object]:
         """Return a function that gives the saved answer to each question if there is one, and else asks and saves.
@@ -176,7 +215,7 @@ class Journal:
             answers: list[str | bytes] = pickle.loads(file.read(saved.length))
         return answers
 
-    def _write(self, key: Key, checksum_of_examples: int, content: bytes) -> None:
+    def _write(self, key: _Key, checksum_of_examples: int, content: bytes) -> None:
         if self.notices:
             return
         try:
@@ -207,13 +246,13 @@ def _check_is_own(path: Path) -> None:
         raise CannotResumeError(f"{path} belongs to another user, or others may write it, so it is not read.")
 
 
-def _records_in(file: IO[bytes], path: Path) -> dict[Key, _Saved]:
+def _records_in(file: IO[bytes], path: Path) -> dict[_Key, _Saved]:
     """Return where each whole record of a file is. The last one may have been cut by a kill."""
     found, size = {}, path.stat().st_size
     while len(head := file.read(_HEAD.size)) == _HEAD.size:
-        number, start, checksum_of_examples, length, checksum = _HEAD.unpack(head)
+        *key, checksum_of_examples, length, checksum = _HEAD.unpack(head)
         offset = file.tell()
         if offset + length > size or zlib.crc32(file.read(length)) != checksum:
             break
-        found[number, start] = _Saved(path, offset, length, checksum_of_examples)
+        found[_Key(*key)] = _Saved(path, offset, length, checksum_of_examples)
     return found

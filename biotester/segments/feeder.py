@@ -29,14 +29,24 @@ class LabelFeeder(Feeder):
         self._tell_parser(None)
         return groups_of(self, self._takes_tokens())
 
+    @property
+    def reads_in_order(self) -> bool:
+        return self.limit is not None if self._can_cut() else super().reads_in_order
+
+    def _can_cut(self) -> bool:
+        return type(self.parser) in (CoNLLParser, CoNLLOutputParser) and not self.replaying()
+
     def share(self, index: int, count: int) -> NumberedBatches | None:
-        if type(self.parser) not in (CoNLLParser, CoNLLOutputParser) or self.replaying():
+        if not self._can_cut():
             return super().share(index, count)
         self.units()  # This call tells the parser what a tag is.
-        pieces = parsers_of_pieces(cast(CoNLLParser, self.parser), count)
-        return self._batches_of(pieces, range(index, len(pieces), count)) if pieces else None
+        # A resumed run cuts the file as the broken one did, so that its batches are those that were saved.
+        journal = self.classifier.journal
+        workers = count if not journal or journal.saved_workers is None else journal.saved_workers
+        pieces = parsers_of_pieces(cast(CoNLLParser, self.parser), workers) if workers else []
+        return self._batches_of(pieces, range(index, len(pieces), count), workers) if pieces else None
 
-    def _batches_of(self, pieces: Sequence[Parser], numbers: range) -> NumberedBatches:
+    def _batches_of(self, pieces: Sequence[Parser], numbers: range, workers: int) -> NumberedBatches:
         part = copy.copy(self)
 
         def batches() -> Iterator[Batch]:
@@ -45,22 +55,34 @@ class LabelFeeder(Feeder):
 
         for number in numbers:
             part.parser = pieces[number]
+            if self.classifier.journal:
+                self.classifier.journal.start_piece(workers, number)
             yield number, batches()
 
     def feed_all(self) -> None:
-        rows = None
-        if isinstance(self.parser, LabellingParser) and not self.reads_in_order:
-            rows = self.parser.label_rows(
-                self.classifier.plugin,
-                self.labeler.plugin,
-                whole_sentences=self._whole_sentences,
-                open_sentences=self._takes_tokens(),
-                with_words=bool(self.scorer.keep),
-            )
-        if rows is None:
-            super().feed_all()
+        journal = self.classifier.journal
+        if journal and journal.saved_workers and (pieces := self.share(0, 1)):
+            for _, batches in pieces:
+                self.feed(batches)
+        elif (rows := self._rows_from_parser()) is not None:
+            self._count(self._blocks_of(journal.keeping_rows(rows, self.classifier.batch_size) if journal else rows))
         else:
-            self._count(self._blocks_of(rows))
+            super().feed_all()
+
+    def _rows_from_parser(self) -> Iterator[LabelledRows] | None:
+        """Return the labels from a parser that runs the whole loop in its own runtime, or None if it cannot."""
+        journal = self.classifier.journal
+        # Only Python's loop can give saved answers again, or take a checksum of the examples.
+        needs_python = journal and (journal.saved_workers is not None or not self._follows_from_file())
+        if not isinstance(self.parser, LabellingParser) or self.limit is not None or needs_python:
+            return None
+        return self.parser.label_rows(
+            self.classifier.plugin,
+            self.labeler.plugin,
+            whole_sentences=self._whole_sentences,
+            open_sentences=self._takes_tokens(),
+            with_words=bool(self.scorer.keep),
+        )
 
     def feed(self, batches: Iterable[Batch]) -> None:
         if getattr(self.classifier.plugin, "gives_replies", False):

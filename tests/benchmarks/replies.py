@@ -6,14 +6,16 @@ It times ChatModel against a stand-in on loopback, and what saving each answer a
 import json
 
 from tests.benchmarks.harness import BIOTESTER, WORK, measure, python, row, workload
+from tests.benchmarks.segments import java_classes, tokens
 from tests.replies.stand_in import serving
-from tests.support import FIXTURES, NEWS
+from tests.support import FIXTURES
 
 #: This program keeps its predictions in either case, so the journal is the only difference.
 JOB = """
 import shutil, sys, biotester
-*names, journal = sys.argv[1:]
-biotester.Job(*names, keep="predictions", journal=journal or None).run()
+*names, jobs, classpath, journal = sys.argv[1:]
+job = biotester.Job(*names, classpath=classpath.split(), keep="predictions", journal=journal or None)
+job.run(jobs=int(jobs))
 shutil.rmtree(journal, ignore_errors=True)
 """
 
@@ -34,13 +36,15 @@ if __name__ == "__main__":
         abstracts = workload("spans.py", "spans-1000", 1000) / "gold.jsonl"
         for name, gold in {"short documents": documents(1000), "abstracts": abstracts}.items():
             row(f"1,000 {name}, 32 at once", *measure([BIOTESTER, *plugins, gold, "--tester", "spans", *arguments]))
-    sentences = WORK / "sentences.conll"
-    sentences.write_text((NEWS.read_text() + "\n") * 20_000)
+    tags = f"{FIXTURES}/segments/taggers.py:Names", "biotester.TokenLabel", "biotester.CoNLLParser", tokens(1)
+    spans = "biotester.GoldSpans", "biotester.GoldSpans", "biotester.SpanParser", documents(20_000)
     jobs = {
-        "tags": (f"{FIXTURES}/segments/taggers.py:Names", "biotester.TokenLabel", "biotester.CoNLLParser", sentences),
-        "spans": ("biotester.GoldSpans", "biotester.GoldSpans", "biotester.SpanParser", documents(20_000)),
+        "Tags, 1M tokens": (*tags, "segments", 1, ""),
+        "The same with `--jobs 2`": (*tags, "segments", 2, ""),
+        "Spans, 20,000 short documents": (*spans, "spans", 1, ""),
     }
+    if path := java_classes():
+        jobs["All-Java tags, 5M tokens"] = "demo.Stored", "demo.Gold", "demo.Tokens", tokens(5), "segments", 1, path
     for name, job in jobs.items():
-        tester = "segments" if name == "tags" else name
-        saving, plain = measure(python(JOB, *job, tester, "journal"), python(JOB, *job, tester, ""))
+        saving, plain = measure(python(JOB, *job, "journal"), python(JOB, *job, ""))
         row(f"Saving answers as they come: {name}", saving, "without", plain)

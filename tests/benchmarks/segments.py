@@ -24,6 +24,15 @@ def tokens(millions):
     return workload("segments.py", f"segments-{millions}m.txt", millions * 1_000_000)
 
 
+def java_classes():
+    """Compile the demo's classes against the real LBJ, and return their class path, or None without LBJ's jars."""
+    if not (jars := os.environ.get("BIOTESTER_LBJ_JARS")):
+        return None
+    path = f"{jars}/LBJ2Library.jar:{jars}/LBJ2.jar:{WORK / 'classes'}"
+    subprocess.run(["javac", "-cp", path, "-d", WORK / "classes", *FIXTURES.glob("java/demo/*.java")], check=True)
+    return path
+
+
 def processes():
     small = [BIOTESTER, *STORED, FIXTURES / "segments" / "news-tagged.conll"]
     ours, peer = measure(small, python("import seqeval.metrics"), runs=3 * RUNS)
@@ -35,9 +44,7 @@ def processes():
         assert ours.output == peer.output
         row("`conll`, 5M tokens", ours, "conlleval.pl", peer)
     row("`conll`, 50M tokens", *measure([BIOTESTER, "conll", tokens(50)]))
-    if jars := os.environ.get("BIOTESTER_LBJ_JARS"):
-        path = f"{jars}/LBJ2Library.jar:{jars}/LBJ2.jar:{WORK / 'classes'}"
-        subprocess.run(["javac", "-cp", path, "-d", WORK / "classes", *FIXTURES.glob("java/demo/*.java")], check=True)
+    if path := java_classes():
         job = "demo.Stored", "demo.Gold", "demo.Tokens", tokens(5)
         ours, peer = measure(
             [BIOTESTER, *job, "--classpath", path], ["java", "-cp", path, "LBJ2.nlp.seg.BIOTester", *job]

@@ -3,12 +3,15 @@
 import dataclasses
 import json
 import os
+import pickle
 import sys
+import zlib
 
 import pytest
 
 import biotester as b
 from biotester.running import journal, loading
+from biotester.segments.plugins import LEAST_SHARED_BYTES
 from tests.reports.conftest import SYSTEMS
 from tests.support import FIXTURES, NEWS
 
@@ -90,6 +93,17 @@ def test_ctrl_c_a_kill_and_a_lost_worker_cost_only_the_batches_in_progress(cli, 
     assert (cli(*COMMAND).stdout, (tmp_path / "out").read_text()) == (resumed, saved)
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(("before", "after"), [(2, 1), (2, 3), (1, 2)])
+def test_a_file_that_was_cut_for_workers_is_resumed_with_any_number_of_them(cli, write, tmp_path, before, after):
+    sentences = 1 + LEAST_SHARED_BYTES // 4000
+    write("model.py", MODEL), write("gold.conll", f"{'A' * 4000} B-PER\nQuill I-PER\nleft O\n\n" * sentences)
+    cli(*COMMAND, "--jobs", before, status=-9 if before == 1 else 2, env={"AT": "3001", "SIGNAL": "9"})
+    resumed, saved = cli(*COMMAND, "--resume", "--jobs", after).stdout, (tmp_path / "out").read_text()
+    assert len((tmp_path / "calls").read_text()) <= 3 * sentences + 2 * 6
+    assert (cli(*COMMAND).stdout, (tmp_path / "out").read_text()) == (resumed, saved)
+
+
 def test_answers_of_a_run_that_was_abandoned_are_not_mixed_in(fault, tmp_path):
     plugins = f"{SYSTEMS}:Noisy", "biotester.TokenLabel", "biotester.CoNLLParser"
     job = b.Job(*plugins, str(NEWS), classifier_args=["0.3"], journal=tmp_path / "journal")
@@ -162,11 +176,21 @@ def test_a_journal_that_others_may_write_is_not_read(finished, tmp_path):
 
 
 @pytest.mark.slow
-def test_java_goes_on_and_has_a_limit(cli, java_families, tmp_path, write):
-    args = "demo.Names", "demo.Gold", "demo.Tokens", write("long", (NEWS.read_text() + "\n") * 20)
-    args += "--classpath", java_families["lbj2"], "--format", "json", "--save-predictions", "out"
+@pytest.mark.parametrize(("parser", "tester", "jobs"), [("Tokens", "segments", 2), ("Sentences", "DiscreteTester", 1)])
+def test_java_goes_on_and_has_a_limit(cli, java_families, tmp_path, write, parser, tester, jobs):
+    args = "demo.Names", "demo.Gold", f"demo.{parser}", write("long", (NEWS.read_text() + "\n") * 1000)
+    args += "--classpath", java_families["lbj2"], "--tester", tester, "--format", "json", "--save-predictions", "out"
     unbroken = cli(*args).stdout
-    cli(*args, "--slice", "field:none", status=2)  # This is refused only once every answer has come.
-    assert journal.how_to_resume(tmp_path / "out.partial")
-    assert cli(*args, "--resume", "--jobs", 2).stdout == unbroken
-    assert json.loads(cli(*args, "--limit", 3).stdout)["sentences"] == 3
+    for is_marked in False, True:
+        cli(*args, "--slice", "field:none", status=2)  # This is refused only once every answer has come.
+        if is_marked:  # A changed answer in the report shows that the classifier was not asked again.
+            [file] = (tmp_path / "out.partial").iterdir()
+            saved = journal.Journal(file.parent, json.loads(file.read_bytes().partition(b"\n")[0]), 0, resume=True)
+            (key, record), *_ = saved._saved.items()
+            answers = ["B-SAVED"] * len(pickle.loads(saved._load(record)[0]))
+            content = pickle.dumps([pickle.dumps(answers)])
+            with file.open("ab") as end:
+                end.write(journal._HEAD.pack(*key, 0, len(content), zlib.crc32(content)) + content)
+        resumed = cli(*args, "--resume", "--jobs", jobs).stdout
+        assert (resumed == unbroken, "SAVED" in resumed) == (not is_marked, is_marked)
+    assert "limit:3" in cli(*args, "--limit", 3).stdout
