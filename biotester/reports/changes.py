@@ -10,12 +10,16 @@ from biotester.reports.resampling import units_of
 from biotester.reports.significance import pairing_of
 from biotester.reports.systems import Run
 
-#: This gives what identifies each item of the kind in question that an error is about, within its unit.
+#: Such a function returns a key for each gold item of an error, or else for each of its wrong predictions. A key is
+#: unique within its unit.
 Identify = Callable[[Miss], Sequence[Hashable]]
 
 
 class Changes(NamedTuple):
-    """Each change, as the error of the system that has it wrong. Rules without wrong predictions lack the last two."""
+    """What one system changes against another. Each change is given as the error of the system that has it wrong.
+
+    `removed` and `added` are None under rules that have no wrong predictions, such as those of questions.
+    """
 
     fixed: list[Miss] | None = None
     broken: list[Miss] | None = None

@@ -14,8 +14,10 @@ from biotester.core.arrays import Array
 
 #: The Poisson total falls short by this many of its standard deviations, so that it hardly ever has to be drawn again.
 _SHORTFALL = 4.5
-#: A table pays if this many rows have one multiplicity, and that is no larger than the second number.
-_ROWS_FOR_A_TABLE, _LARGEST_TABLED = 20, 100
+#: A table of Poisson numbers is worth making only if at least this many rows occur equally often.
+_ROWS_FOR_A_TABLE = 20
+#: Rows that occur more often than this get no table, since too many of its cells would need further random bits.
+_LARGEST_TABLED = 100
 _CELLS = 1 << 16
 
 

@@ -10,12 +10,12 @@ from tests.benchmarks.segments import java_classes, tokens
 from tests.replies.stand_in import serving
 from tests.support import FIXTURES
 
-#: This program keeps its predictions in either case, so the journal is the only difference.
+#: This program saves its predictions in either case, so the journal is the only difference.
 JOB = """
 import shutil, sys, biotester
 *names, jobs, classpath, journal = sys.argv[1:]
 job = biotester.Job(*names, classpath=classpath.split(), keep="predictions", journal=journal or None)
-job.run(jobs=int(jobs))
+job.run(jobs=int(jobs)).save_predictions("predictions.out")
 shutil.rmtree(journal, ignore_errors=True)
 """
 
