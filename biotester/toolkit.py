@@ -58,6 +58,7 @@ from biotester.files.text import (
     read_blocks,
     read_chunks,
     read_text,
+    rereadable,
 )
 from biotester.files.workbooks import is_workbook
 from biotester.files.xmlfiles import Element, xml_elements, xml_start
@@ -162,6 +163,7 @@ __all__ += [
     "read_json_blocks",
     "read_json_lines",
     "read_text",
+    "rereadable",
     "xml_elements",
     "xml_start",
 ]

@@ -7,7 +7,7 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
 from typing import IO, Any
@@ -23,6 +23,8 @@ MAX_UNPACKED_BYTES = 16 << 30
 #: Once it has unpacked to more than the allowance, it may unpack to only so many times its own size.
 MAX_PACKING_RATIO = 200
 PACKING_ALLOWANCE = 64 << 20
+#: A pipe that must be read twice is held in memory, up to this many bytes.
+MAX_PIPED_BYTES = 1 << 30
 #: A file with one of these suffixes is unpacked as it is read.
 ARCHIVE_SUFFIXES = (".gz", ".bz2", ".xz", ".zip")
 _ARCHIVE_START = re.compile(
@@ -56,6 +58,19 @@ class Piece(os.PathLike[str]):
     start: int
     stop: int
     first_line: int
+
+    def __fspath__(self) -> str:
+        return os.fspath(self.path)
+
+    __str__ = __fspath__
+
+
+@dataclass(frozen=True)
+class _ReadPipe(os.PathLike[str]):
+    """All that a pipe has given. Readers take it in place of the pipe's path, as often as they like."""
+
+    path: StrPath
+    content: bytes = field(repr=False)
 
     def __fspath__(self) -> str:
         return os.fspath(self.path)
@@ -145,15 +160,21 @@ def check_unpacked_size(name: str, unpacked: int, packed: int, max_bytes: int | 
         raise InputError(f"{name}: it unpacks to more than the limit of {MAX_PACKING_RATIO} times its size.")
 
 
-def _open(path: StrPath, stack: ExitStack, max_bytes: int | None) -> tuple[IO[bytes], IO[bytes]]:
-    """Open a file, and return its raw stream and the stream of its unpacked content."""
-    name = display_name(path)
+def _open_raw(path: StrPath, stack: ExitStack) -> IO[bytes]:
+    if isinstance(path, _ReadPipe):
+        return io.BufferedReader(io.BytesIO(path.content))
     if os.fspath(path) == "-" and sys.stdin is None:
         raise InputError("standard input is closed. Name a file.")
     try:
-        raw: Any = sys.stdin.buffer if os.fspath(path) == "-" else stack.enter_context(open(path, "rb"))  # noqa: SIM115
+        return sys.stdin.buffer if os.fspath(path) == "-" else stack.enter_context(open(path, "rb"))
     except OSError as error:
-        raise InputError(f"{name}: cannot be read ({error.strerror}). Check the path.") from error
+        raise InputError(f"{display_name(path)}: cannot be read ({error.strerror}). Check the path.") from error
+
+
+def _open(path: StrPath, stack: ExitStack, max_bytes: int | None) -> tuple[IO[bytes], IO[bytes]]:
+    """Open a file, and return its raw stream and the stream of its unpacked content."""
+    name = display_name(path)
+    raw: Any = _open_raw(path, stack)
     suffix = os.path.splitext(name)[1].lower()
     if suffix == ".zip":
         return raw, _only_member(raw, name, stack, max_bytes)
@@ -319,9 +340,27 @@ def read_lines(path: StrPath, encoding: Encoding = None, *, streamed: bool = Fal
         number += len(lines)
 
 
+def _is_pipe(path: StrPath) -> bool:
+    return os.fspath(path) == "-" or Path(path).is_fifo() or Path(path).is_char_device()
+
+
+def rereadable(path: StrPath) -> StrPath:
+    """Return a path that the readers can read more than once. If it names a pipe, all of that is held in memory."""
+    if not _is_pipe(path):
+        return path
+    with ExitStack() as stack:
+        pipe, content = _open_raw(path, stack), bytearray()
+        while data := pipe.read(BLOCK_BYTES):
+            content += data
+            if len(content) > MAX_PIPED_BYTES:
+                limit = f"the limit of {MAX_PIPED_BYTES >> 20} MiB for a pipe"
+                raise InputError(f"{display_name(path)} gives more than {limit}. Save it as a file.")
+    return _ReadPipe(path, bytes(content))
+
+
 def check_rereadable(path: StrPath) -> None:
     """Raise InputError if the path names a pipe, which cannot be read twice."""
-    if os.fspath(path) == "-" or Path(path).is_fifo() or Path(path).is_char_device():
+    if _is_pipe(path):
         raise InputError(
             f"{display_name(path)} must be read more than once here, so it cannot be a pipe. Save it first."
         )

@@ -15,7 +15,6 @@ from biotester.toolkit import (
     Json,
     StrPath,
     Table,
-    check_rereadable,
     data_frame,
     display_name,
     is_parquet,
@@ -24,6 +23,7 @@ from biotester.toolkit import (
     plain_suffix,
     read_chunks,
     read_json_blocks,
+    rereadable,
     show,
 )
 
@@ -90,7 +90,7 @@ def _of_file(path: StrPath, keys: Keys, encoding: Encoding) -> Labelled:
         return _of_values(name, read_json_blocks(path), keys, "row")
     if is_workbook(path):
         return _of_table(Table(path), keys)
-    check_rereadable(path)
+    path = rereadable(path)
     sample = list(islice(filter(None, (line.strip(" ") for _, line in read_lines(path, encoding))), _SAMPLED_ROWS))
     if not any(map(str.strip, sample)):
         return Labelled(name, [], [])

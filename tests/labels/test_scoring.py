@@ -1,5 +1,6 @@
 """Stored labels against scikit-learn, in the files that users save."""
 
+import io
 import json
 import random
 
@@ -145,3 +146,19 @@ def test_the_advice_gives_the_right_number(write, cli):
     printed = cli("labels", both, "--gold-key", 1, "--predicted-key", 2, "--format", "json").stdout
     assert json.loads(printed)["labels"]["b"]["precision"] == 0.5
     assert b.score_labels(write("g", "2\tb\n1\ta\n"), write("p", "1\ta\t0.9\n2\tb\t0.8\n"), predicted_key="2").f1 == 1
+
+
+@pytest.mark.parametrize("form", ["{label}\n", "r{n}\t{label}\n", '{{"id": {n}, "label": "{label}"}}\n'])
+def test_a_pipe_gives_the_files_result(cli, write, form):
+    gold, predicted = (
+        "".join(form.format(n=n, label=each) for n, each in enumerate(side)) for side in (GOLD, PREDICTED)
+    )
+    files = write("gold", gold), write("predicted", predicted)
+    assert cli("labels", files[0], "-", stdin=predicted).stdout == b.score_labels(*files).to_text()
+
+
+def test_a_pipe_has_a_limit(monkeypatch):
+    monkeypatch.setattr("biotester.files.text.MAX_PIPED_BYTES", 4)
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"a\nb\nc\n")))
+    with pytest.raises(b.InputError, match="Save it as a file"):
+        b.score_labels(["a", "b", "c"], "-")
