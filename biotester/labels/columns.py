@@ -117,6 +117,7 @@ def columns_without_heading(width: int, keys: Keys, file: str) -> Columns:
     wanted = "`gold` and `predicted`" if len(keys) > 1 else "`id` and `label`"
     flags = " and ".join(f"--{side}-key" for side in keys)
     raise InputError(
-        f"{file} has {width} columns and no heading, so it is unclear which is which. "
-        f"Put a heading with {wanted} above them, or give the number of a column, from 1, with {flags}."
+        f"{file} has {width} columns and no heading with known names, so it is unclear which is which. "
+        f"Put a heading with {wanted} above them, or choose with {flags}. "
+        "Give a column's name if the first row is a heading, and otherwise its number, from 1."
     )

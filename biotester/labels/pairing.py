@@ -4,7 +4,7 @@ import shlex
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import product
+from itertools import chain, islice, product
 
 from biotester import InputError
 from biotester.labels.read import Labelled
@@ -13,12 +13,15 @@ from biotester.toolkit import Json, Notices, listed, plural, refusals, show
 
 #: With fewer rows than this, it is no surprise if a label comes only once.
 _FEW_ROWS = 10
+#: With fewer rows than this, it is no surprise if a row has two different labels that each come only once.
+_VERY_FEW_ROWS = 5
 
 
 def in_golds_order(gold: Labelled, predicted: Labelled, nulls: Sequence[str], notices: Notices) -> list[Json]:
     """Return the predicted label of each gold row."""
     [labels] = predicted.sides
-    _check_first_is_no_heading(gold, predicted)
+    if gold.may_have_heading and predicted.may_have_heading:
+        check_first_is_no_heading(gold.sides[0], labels)
     if gold.ids is None or predicted.ids is None:
         _check_pair_by_position(gold, predicted)
         return labels
@@ -35,6 +38,11 @@ def in_golds_order(gold: Labelled, predicted: Labelled, nulls: Sequence[str], no
             f"no predicted row has the id of a gold one: gold has {show(gold.ids[:3])}, and predicted has "
             f"{show(extra[:3])}. Give both sides the same ids."
         )
+    if all(map(str.isdecimal, chain(gold.ids, predicted.ids))) and _are_shifted(gold.ids, predicted.ids):
+        raise InputError(
+            f"the ids of {gold.name} and of {predicted.name} differ by one, as if one side counted from 0 and the "
+            "other from 1. Number them alike."
+        )
     notices.add(replace(refusals.EXTRA_DOCUMENTS, noun="predicted row")(len(extra), quote=listed(extra)))
     lacking = listed([key for key, label in zip(gold.ids, found, strict=True) if label is None])
     if missing and len(nulls) != 1:
@@ -44,6 +52,11 @@ def in_golds_order(gold: Labelled, predicted: Labelled, nulls: Sequence[str], no
         )
     notices.add(UNPREDICTED_ROWS(missing, quote=lacking, null="".join(nulls)))
     return [nulls[0] if label is None else label for label in found]
+
+
+def _are_shifted(gold: Sequence[str], predicted: Sequence[str]) -> bool:
+    lower, higher = sorted(sorted(map(int, ids)) for ids in (gold, predicted))
+    return lower[0] == 0 and [number + 1 for number in lower] == higher
 
 
 def check_ids(rows: Labelled) -> set[str]:
@@ -59,16 +72,19 @@ def check_ids(rows: Labelled) -> set[str]:
     return known
 
 
-def _check_first_is_no_heading(gold: Labelled, predicted: Labelled) -> None:
-    """Refuse a first label that both sides have just there, while every other one of the gold comes again."""
-    [ours], [theirs] = gold.sides, predicted.sides
-    if not (gold.may_have_heading and predicted.may_have_heading) or ours[0] != theirs[0] or len(ours) < _FEW_ROWS:
+def check_first_is_no_heading(gold: Sequence[Json], predicted: Sequence[Json]) -> None:
+    """Refuse a first row whose labels never come again, while every other one of the gold does."""
+    firsts = gold[0], predicted[0]
+    if len(gold) < (_FEW_ROWS if firsts[0] == firsts[1] else _VERY_FEW_ROWS):
         return
-    if ours.count(ours[0]) == theirs.count(ours[0]) == [*Counter(map(str, ours)).values()].count(1) == 1:
-        name = shlex.quote(str(ours[0]))
+    if any(first in islice(side, 1, None) for first in firsts for side in (gold, predicted)):
+        return
+    if [*Counter(map(str, gold)).values()].count(1) == 1:
+        ours, theirs = (shlex.quote(str(first)) for first in firsts)
         raise InputError(
-            f"both files start with {name}, which never comes again, so it may be a heading. If it is, say --gold-key "
-            f"{name} --predicted-key {name}. If it is a label, put a heading with the name `label` above it."
+            f"the gold starts with {ours} and the predictions with {theirs}, which never come again, so they may be "
+            f"headings. If they are, say --gold-key {ours} --predicted-key {theirs}. If they are labels, put a "
+            "heading above them, such as `gold` and `predicted`."
         )
 
 
@@ -78,11 +94,27 @@ def _check_pair_by_position(gold: Labelled, predicted: Labelled) -> None:
             f"{gold.name} has {plural(len(gold.lines), 'label')}, but {predicted.name} has {len(predicted.lines)}. "
             "Unless both sides have ids, they pair by position, and a blank line is no label."
         )
-    for (name, ours), (other, theirs) in product(gold.others.items(), predicted.others.items()):
+    columns = ({"id": rows.ids, **rows.others} if rows.ids else rows.others for rows in (gold, predicted))
+    for (name, ours), (other, theirs) in product(*(side.items() for side in columns)):
         is_alike = name == other or "" in (name, other)
-        if is_alike and ours != theirs and Counter(map(str, ours)) == Counter(map(str, theirs)):
-            column = f"the column {show(name or other)}" if name or other else "the unnamed first column"
+        if _is_reordering(list(map(str, ours)), list(map(str, theirs)), must_be_distinct=not is_alike):
+            column = f"the column {show(other or name)}" if name or other else "the unnamed first column"
             raise InputError(
                 f"{column} has another order in {predicted.name} than in {gold.name}, so their rows do not pair by "
                 "position. If it tells the rows apart, head it `id` in both. If the rows are in order, remove it."
             )
+    if gold.id_column and predicted.id_column and gold.id_column != predicted.id_column:
+        row = next(row for row, key in enumerate(gold.id_column) if key != predicted.id_column[row])
+        raise InputError(
+            f"{gold.place(row)} has the id {show(gold.id_column[row])}, but {predicted.place(row)} has "
+            f"{show(predicted.id_column[row])}, and ids that repeat cannot pair rows. If an id has several labels, "
+            'give it one row with a list, such as ["I10", "E11"]. Otherwise give each row its own id.'
+        )
+
+
+def _is_reordering(first: list[str], second: list[str], *, must_be_distinct: bool) -> bool:
+    """Return whether two columns have the same values in different orders."""
+    if first == second or first[0] not in second:
+        return False
+    counts = Counter(first)
+    return counts == Counter(second) and (len(counts) == len(first) or not must_be_distinct)

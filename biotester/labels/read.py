@@ -32,7 +32,11 @@ _SAMPLED_ROWS = 200
 _FIRST_LINES = 20
 _START_OF_JSON = re.compile(r'\s*(\{\s*("|$)|\[\s*(["{\[\]]|-?\d+\s*[,\]]|$))')
 #: This is a row of a table without a heading: an id with a digit in it, a separator, and more.
-_ID_AND_MORE = re.compile(r"(?=[^\s,;]*\d)([^\s,;()]+)([ ,;]) *\S")
+_ID_AND_MORE = re.compile(r"(?=[^\s,;|]*\d)([^\s,;|()]+)([ ,;|]) *\S")
+#: This is a label such as SemEval's `Cause-Effect(e1,e2)`, at the end of a row and without quotes.
+_LABEL_WITH_A_COMMA = re.compile(r"(?<=,)[\w-]+\(\w+, ?\w+\)$")
+#: This is a cell of the line that Markdown puts under a table's heading.
+_RULE = re.compile(r":?-+:?")
 #: These are the numbers of some rows, and their values.
 Block = tuple[Sequence[int], list[Json]]
 
@@ -47,6 +51,8 @@ class Labelled:
     lines: Sequence[int]
     noun: str = "line"
     ids: list[str] | None = None
+    #: This is the column that is named like one of ids, even if its values repeat.
+    id_column: list[str] | None = None
     texts: Sequence[object] = ()
     #: These are the columns that hold no labels, by their headings.
     others: Mapping[str, Sequence[Json]] = field(default_factory=dict)
@@ -68,6 +74,7 @@ class Labelled:
         if columns.id is not None:
             keys = values[columns.id]
             ids = keys if set(map(type, keys)) == {str} else ["" if key is None else str(key) for key in keys]
+            self.id_column = ids
             self.ids = ids if columns.is_id_sure or len(set(ids)) == len(ids) else None
 
 
@@ -99,6 +106,11 @@ def _of_file(path: StrPath, keys: Keys, encoding: Encoding) -> Labelled:
             return _of_values(name, read_json_blocks(path, encoding), keys, "line")
         return _in_memory(parse_json(b"".join(read_chunks(path, encoding)), path), keys, name)
     if mark := _delimiter_in(sample, plain_suffix(path)):
+        if mark == "," and (cut := next(filter(None, map(_LABEL_WITH_A_COMMA.search, sample)), None)):
+            raise InputError(
+                f"{name}: the label {cut[0]} has a comma, as its columns have between them. "
+                "Put each label in double quotes, or separate the columns with tabs."
+            )
         table = Table(path, encoding, delimiter=mark if mark in " |" else None, is_csv=mark in ",;", is_content=bool)
         return _of_table(table, keys)
     return _of_lines(path, sample, keys, encoding)
@@ -111,13 +123,19 @@ def _delimiter_in(sample: list[str], suffix: str) -> str | None:
     outside_brackets = [re.sub(r'\([^()]*\)|\[[^][]*\]|"[^"]*"', "x", line) for line in sample]
     for mark in ",;| ":
         rows = ([cell.strip('" ') for cell in line.split(mark)] for line in sample[:_FIRST_LINES])
-        is_table = any(known_names(cells) > 1 for cells in rows) or (suffix == ".csv" and mark in ",;")
+        # Beside a space, one known name may as well be a word of a label.
+        has_heading = any(len(cells) > 1 and known_names(cells) > (mark == " ") for cells in rows)
+        is_table = has_heading or (suffix == ".csv" and mark in ",;")
         if is_table and 2 * sum(mark in line for line in outside_brackets) > len(sample):
             return mark
     found = [each for line in sample if (each := _ID_AND_MORE.match(line))]
     ids = {each[1] for each in found}
-    are_ids = len(ids) >= max(2, len(sample) - 1) and (len(ids) >= _FIRST_LINES or all(map(str.isdecimal, ids)))
-    return found[-1][2] if are_ids else None
+    if len(ids) < max(2, len(sample) - 1):
+        return None
+    mark, patterns = found[-1][2], {re.sub(r"\d+", "0", key) for key in ids}
+    # A few words such as `T1` and `T2` before a space may as well be parts of labels.
+    are_numbered = patterns <= {"0", "0:", "0."} or (len(patterns) == 1 and mark != " ")
+    return mark if are_numbered or len(ids) >= _FIRST_LINES else None
 
 
 def _is_odd_one(first: str, rest: Sequence[str]) -> bool:
@@ -175,6 +193,8 @@ def _of_table(table: Table, keys: Keys) -> Labelled:
         numbers += block_numbers
         for column, cells in enumerate(block):
             values[column] += shared(cells) if column in columns.sides else cells
+    if table.plain.delimiter == "|" and numbers and all(_RULE.fullmatch(values[at][0]) for at in columns.sides):
+        numbers, values = numbers[1:], [column[1:] for column in values]
     rows = Labelled(
         table.name, [with_sets(values[at]) for at in columns.sides], numbers, "row" if table.frame else "line"
     )

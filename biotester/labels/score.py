@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from biotester import DiscreteRules, InputError, Result, Scorer
-from biotester.labels.pairing import check_ids, in_golds_order
+from biotester.labels.pairing import check_first_is_no_heading, check_ids, in_golds_order
 from biotester.labels.read import Labelled, read_labels
 from biotester.labels.sets import LabelSetRules
 from biotester.labels.values import check_are_single, check_names
@@ -55,6 +55,8 @@ def score_labels(
     if predicted is None:
         check_ids(rows)
         wanted, given = rows.sides
+        if rows.may_have_heading:
+            check_first_is_no_heading(wanted, given)
     else:
         other = read_labels(predicted, predicted_keys, encoding)
         wanted, given = rows.sides[0], in_golds_order(rows, other, rules.nulls, notices)

@@ -10,10 +10,13 @@ from contextlib import suppress
 from biotester import InputError
 from biotester.toolkit import Json, listed, show
 
-#: This is a list or a set as JSON, Python or NumPy prints it.
-_COLLECTION = re.compile(r"""set\(\)|[\[{]\s*(?:(?:np\.\w+\()?(?:['"].*|-?\d[\d.,\s()a-z-]*))?[\]}]""", re.S)
+#: This is a list, a tuple or a set as JSON, Python or NumPy prints it.
+_COLLECTION = re.compile(
+    r"""(?:set)?\(\)|\((?:['"].*,.*|\d+,[\d, ]*)\)|[\[{]\s*(?:(?:np\.\w+\()?(?:['"].*|-?\d[\d.,\s()a-z-]*))?[\]}]""",
+    re.S,
+)
 _MEMBER = re.compile(r"""'([^']*)'|"([^"]*)"|(?<![\w.])(-?\d+(?:\.\d+)?)""")
-_SEPARATORS = re.compile(r"[;,](?![^(]*\))")
+_SEPARATORS = re.compile(r"[;,|](?![^(]*\))| +(?=__label__)")
 
 
 def shared(labels: list[Json]) -> list[Json]:
@@ -26,7 +29,13 @@ def shared(labels: list[Json]) -> list[Json]:
 
 def with_sets(cells: list[str]) -> list[Json]:
     """Return a table's cells, with each that writes a list or a set read as a list."""
-    sets = {cell: _members_of(cell) for cell in set(cells) if _COLLECTION.fullmatch(cell)}
+    distinct = set(cells)
+    sets = {cell: _members_of(cell) for cell in distinct if _COLLECTION.fullmatch(cell)}
+    # Brackets around bare names make a list only if every cell has them, since a label may be written as [CLS] is.
+    if all(cell[:1] + cell[-1:] in ("[]", "{}") for cell in distinct):
+        bare = distinct - sets.keys()
+        if sets or any("," in cell for cell in bare):
+            sets |= {cell: _SEPARATORS.split(cell[1:-1]) for cell in bare}
     return [sets.get(cell, cell) for cell in cells] if sets else cells
 
 
@@ -97,9 +106,11 @@ def check_are_single(names: Collection[str], members: Collection[str] = ()) -> N
     known, first_orders = {*names, *members}, dict[frozenset[str], list[str]]()
     for name in sorted(names):
         parts = [part.strip() for part in _SEPARATORS.split(name)]
+        # Many labels have several words, so spaces suggest a set only if one of the words is a label too.
+        parts = name.split() if len(parts) == 1 and not known.isdisjoint(name.split()) else parts
         is_reordered = first_orders.setdefault(frozenset(parts), parts) != parts
-        if len(parts) > 1 and (is_reordered or known.issuperset(parts)):
+        if len(parts) > 1 and (is_reordered or known.issuperset(parts) or name.startswith("__label__")):
             raise InputError(
                 f"the label {show(name)} seems to be a set of labels. Write each set as a list, as in "
-                f"{json.dumps(parts)}. If it is one label, write it without its commas and semicolons."
+                f"{json.dumps(parts)}. If it is one label, join its parts with underscores."
             )

@@ -65,6 +65,10 @@ FILES = {
     "glue.tsv": lambda labels: table(labels, heading="index\tsentiment\n"),
     "bare.csv": lambda labels: table(labels, ",", quote='"'),
     "commas.txt": lambda labels: table(labels, ",", "id,label\n", '"'),
+    "bars.txt": lambda labels: table(labels, "|"),
+    "table.md": lambda labels: (
+        "| id | label |\n|---|:--:|\n" + "".join(f"| {n} | {x} |\n" for n, x in enumerate(labels))
+    ),
     "excel.csv": lambda labels: table(labels, ";", "id;label\n") + ";\n",
     "rows.jsonl": lambda labels: "".join(json.dumps({"id": n, "label": x}) + "\n" for n, x in enumerate(labels)),
     "list.json": json.dumps,
@@ -95,9 +99,29 @@ def test_both_sides_in_one_table_a_workbook_or_a_frame(tmp_path):
     assert b.score_labels(tmp_path / "both.csv", tmp_path / "both.csv").f1 == result.f1
 
 
-@pytest.mark.parametrize("cell", ['["1", "2"]', "['1' '2']", "{'2', '1'}", "[1 2]", "[np.int64(1), np.int64(2)]"])
+@pytest.mark.parametrize(
+    "cell", ['["1", "2"]', "['1' '2']", "{'2', '1'}", "[1 2]", "('2', '1')", "(1, 2)", "[np.int64(1), np.int64(2)]"]
+)
 def test_a_set_as_python_and_numpy_print_it(write, cell):
     assert b.score_labels([[1, 2], []], write("p.tsv", f"id\tlabels\n7\t{cell}\n8\tset()\n")).f1 == 1
+
+
+def test_brackets_around_bare_names_make_sets_only_if_every_label_has_them(write):
+    files = write("g", "[I10, E11]\n[J45]\n[I10]\n"), write("p", "[E11, I10]\n[J45, R05]\n[I10]\n")
+    assert b.score_labels(*files).f1 == pytest.approx(8 / 9)
+    assert list(b.score_labels(*[write("g", "[CLS]\nword\n")] * 2).to_dict()["labels"]) == ["[CLS]", "word"]
+
+
+def test_labels_of_several_words_are_no_sets():
+    labels = ["positive", "very positive", "e1 causes e2", "e2 causes e1"]
+    assert b.score_labels(labels, labels).f1 == 1
+
+
+def test_a_heading_with_unknown_names_is_never_scored(write):
+    both = write("both.csv", "human,chat\n" + "a,a\nb,a\n" * 3)
+    with pytest.raises(b.InputError, match="--gold-key human --predicted-key chat"):
+        b.score_labels(both, gold_key=1, predicted_key=2)
+    assert b.score_labels(both, gold_key="human", predicted_key="chat").f1 == 0.5
 
 
 def test_a_name_above_numbers_is_a_heading_and_a_label_may_start_like_an_id(write):
@@ -107,6 +131,7 @@ def test_a_name_above_numbers_is_a_heading_and_a_label_may_start_like_an_id(writ
 
 def test_ids_with_spaces_between_and_sets_in_cells(write):
     assert b.score_labels(write("g.txt", "1 a\n2 b\n3 a\n"), write("p.txt", "3 a\n2 a\n1 a\n")).get_recall("a") == 1
+    assert b.score_labels(write("g.txt", "1: a\n2: b\n"), write("p.txt", "2: b\n1: a\n")).f1 == 1
     sets = write("sets.csv", pd.DataFrame({"gold": [["a", "b"], []], "predicted": [["b"], ["c"]]}).to_csv())
     assert b.score_labels(sets).f1 == 0.5
 
@@ -130,6 +155,13 @@ def test_ids_with_spaces_between_and_sets_in_cells(write):
         ("mood\n" + "a\nb\n" * 5, "mood\n" + "a\n" * 10, "--gold-key mood --predicted-key mood"),
         ("text\tlabel\nx\ta\ny\tb\n", "text\tlabel\ny\tb\nx\ta\n", "the column 'text' has another order"),
         ("a;b\nc\n", "b;a\nc\n", "seems to be a set of labels"),
+        ("a|b\nc\n", "b|a\nc\n", "seems to be a set of labels"),
+        ("a b\na\n", "b a\na\n", "seems to be a set of labels"),
+        ("__label__a __label__b\n", "__label__c\n", "seems to be a set of labels"),
+        ("hadm_id,label\n1,a\n1,b\n2,c\n", "hadm_id,label\n1,b\n2,c\n2,d\n", "line 3 has the id '1'.*with a list"),
+        ("id,label\nx,a\ny,b\n", "name,label\ny,b\nx,a\n", "the column 'name' has another order"),
+        ("1\ta\n2\tb\n", "0\ta\n1\tb\n", "differ by one"),
+        ("id,label\n1,A(e1,e2)\n", "id,label\n1,A(e1,e2)\n", "Put each label in double quotes"),
         ("label\n[1 0 1]\n", "label\n[1 1 1]\n", "a list of the labels that apply"),
         ("\tlabel\n0\ta\n1\tb\n", "\tlabel\n1\tb\n0\ta\n", "head it `id`"),
         ("a\tb\nb\tb\n", None, "--gold-key and --predicted-key"),
