@@ -49,8 +49,9 @@ def score_coreference(
         raise InputError("only one of the two files can be standard input.")
     if is_anafora(gold) != is_anafora(predicted):
         raise InputError(
-            f"{os.fspath(gold if is_anafora(gold) else predicted)} is taken for Anafora's folders, whose offsets count "
-            "characters, so the other side must be such folders too."
+            f"{os.fspath(gold if is_anafora(gold) else predicted)} has no file whose name ends in `conll`, so it is "
+            "taken for Anafora's folders, and the other side must be such folders too. If it holds JSON Lines, name "
+            "one file with all the documents."
         )
     if is_anafora(gold):
         pairs = _anafora_pairs(gold, predicted, xml_name_regex, text, encoding, scorer.collector)

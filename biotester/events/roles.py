@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Mapping
 from functools import lru_cache
 
 from biotester.events.event import Argument, Event
@@ -13,6 +14,12 @@ THEME, SITE = "Theme", "Site"
 def _name_and_number(role: str) -> tuple[str, str]:
     name = role.rstrip("0123456789")
     return (role, "") if re.fullmatch("(?i)(arg)?", name) else (name, role[len(name) :])
+
+
+def renamed_role(role: str, names: Mapping[str, str]) -> str:
+    """Return a role's new name. One with a number, such as `Patient2`, follows the role without it."""
+    name, number = _name_and_number(role)
+    return names.get(role) or names.get(name, name) + number
 
 
 def with_plain_roles(event: Event) -> Event:

@@ -14,7 +14,7 @@ from biotester.events.misses import digests_of, misses
 from biotester.events.read import records
 from biotester.events.read.sides import check_offsets
 from biotester.events.remarks import REPEATED_EVENTS
-from biotester.events.roles import with_plain_roles
+from biotester.events.roles import renamed_role, with_plain_roles
 from biotester.events.triggers import WidenedTriggers
 from biotester.mentions.documents import PAIRED_TOKENS
 from biotester.mentions.figures import add_figure, figures_in, table_of_figures, with_figures
@@ -122,7 +122,7 @@ class EventRules(Rules[EventDocument, Events, Events]):
             unit.tally(_ROW + self._names.renamed.get(row, row))
         for written in _names_in(side):
             tally_type(unit, name, written)
-        side = _renamed(side, self._names.renamed) if self.rename else side
+        side = _renamed(side, self._names.renamed, has_numbers=document.offsets != "tokens") if self.rename else side
         return side if document.offsets == "tokens" else side._replace(events=list(map(with_plain_roles, side.events)))
 
     def score(self, counts: Mapping[str, Count]) -> Scores:
@@ -155,13 +155,18 @@ def _names_in(side: Events) -> set[str]:
     )
 
 
-def _renamed(side: Events, names: Mapping[str, str]) -> Events:
+def _renamed(side: Events, names: Mapping[str, str], *, has_numbers: bool) -> Events:
+    """Return a side under new names. `has_numbers` says that a role's final number is no part of its name."""
+
+    def role_of(written: str) -> str:
+        return renamed_role(written, names) if has_numbers else names.get(written, written)
+
     def mention(written: Mention) -> Mention:
         return retyped(written, names.get(written[2], written[2]))
 
     def event(written: Event) -> Event:
         arguments = [
-            Argument(names.get(role, role), target if isinstance(target, int) else mention(target))
+            Argument(role_of(role), target if isinstance(target, int) else mention(target))
             for role, target, _ in written.arguments
         ]
         modifications = [names.get(name, name) for name in written.modifications]

@@ -95,6 +95,13 @@ def check_no_other_predictions(record: Mapping[str, Json], read: str, wanted: st
             )
 
 
+def check_no_other_gold(record: Mapping[str, Json], read: str) -> None:
+    """Refuse a record whose gold seems to be under another key, since the one that is `read` may be the system's."""
+    for key in f"gold_{read}", f"{read}_gold", f"true_{read}":
+        if isinstance(record.get(key), list) and record[key] != record.get(read):
+            raise InputError(f"it has `{key}` beside `{read}`, which may be the system's. Put the gold under `{read}`.")
+
+
 def checked_offset(value: Json) -> int:
     """Return a whole number from 0, however JSON writes it. An error's message lacks its subject."""
     try:

@@ -97,7 +97,8 @@ class Aligner:
             spans = self._in_characters(document, other, text, tokens, unit)
         if text is not None and _are_plainly_right(document, spans, text):
             if document.quotes:
-                quotes.count_right_quotes(self.tallies, document.source.side, spans, text)
+                own = [spans[index] for index in quotes.quotes_of(document)] if document.given else spans
+                quotes.count_right_quotes(self.tallies, document.source.side, own, text)
             return spans
         for index, mention in enumerate(spans):
             is_sound = all(0 <= start < end for start, end in fragments_of(mention))

@@ -14,7 +14,9 @@ from biotester.toolkit import Json, Notices, listed
 
 _SEPARATOR = "\x1f"
 #: Tables write a flag as a number or as a word, and brat leaves out one that is false.
-_FLAGS = {"false": "", "0": "", "1": "true"}
+_FLAGS = {"false": "", "no": "", "0": "", "yes": "true", "1": "true"}
+#: BioRED's `No` under this name is an answer, which a system that says nothing of novelty has not given.
+_NOVELTY = "novel"
 _SEEN = "attribute of "
 
 
@@ -62,7 +64,7 @@ def with_attributes(side: Document, names: Sequence[str], collector: Collector, 
 
 
 def _values_in(fields: Iterable[tuple[str, Json]]) -> dict[str, str]:
-    """Return the values by their names, letter case aside. One that is false, 0 or empty is the same as none."""
+    """Return the values by their names, letter case aside. One that is false, no, 0 or empty is the same as none."""
     values: dict[str, str] = {}
     for name, value in fields:
         if name == "attributes" and isinstance(value, Mapping):
@@ -70,7 +72,8 @@ def _values_in(fields: Iterable[tuple[str, Json]]) -> dict[str, str]:
         else:
             text = "" if value is None else str(value).strip().casefold()
             text = text.removesuffix(".0") if text.removesuffix(".0").isdecimal() else text
-            values[str(name).casefold()] = _FLAGS.get(text, text)
+            key = str(name).casefold()
+            values[key] = text if (key, text) == (_NOVELTY, "no") else _FLAGS.get(text, text)
     return values
 
 

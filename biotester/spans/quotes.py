@@ -26,9 +26,17 @@ _NOT_A_LETTER = re.compile(r"[\W_]+")
 
 
 def quotes_of(document: Document) -> dict[int, str]:
-    """Return the quotes of the spans that have offsets too, by their index."""
+    """Return the quotes of the spans that have offsets too, by their index.
+
+    Those of the spans that a system was given are left out, since they say nothing of its own offsets.
+    """
     quoted = enumerate(zip(document.quotes, document.spans, strict=False))
-    return {index: quote for index, (quote, mention) in quoted if quote is not None and is_placed(mention)}
+    given = set(document.given) if document.source.side == "predicted" else ()
+    return {
+        index: quote
+        for index, (quote, mention) in quoted
+        if quote is not None and is_placed(mention) and index not in given
+    }
 
 
 def agrees(mention: Mention | None, quote: str, text: str) -> bool:

@@ -189,6 +189,12 @@ def test_bad_input_is_refused_with_its_place(write, predicted, message):
         b.score_coreference(write("gold", SOUND), write("predicted", predicted))
 
 
+def test_a_systems_clusters_are_never_taken_for_the_gold_beside_them(write):
+    both = write("both", '{"doc_key": "d", "gold_clusters": [[[0, 0], [1, 1]]], "clusters": [[[0, 0], [2, 2]]]}')
+    with pytest.raises(b.InputError, match="Put the gold under `clusters`"):
+        b.score_coreference(both, both)
+
+
 def test_a_shared_mention_stays_in_the_chain_that_a_field_starts_with_one_token(write):
     predicted = write("predicted", document("(2|(1)", "2)", "(2)|(1)|(1)"))
     result = b.score_coreference(write("gold", SOUND), predicted, allow="shared-mentions")

@@ -165,6 +165,35 @@ def test_an_error_shows_the_arguments_of_both_sides():
 TRIGGER = "T9\tA 9 11\tdd\n"
 
 
+def standoff(write, folder, a2):
+    write(f"{folder}/d.txt", TEXT)
+    if folder == "gold":
+        write("gold/d.a1", A1)
+    return write(f"{folder}/d.a2", a2).parent
+
+
+def test_a_renamed_role_keeps_its_number(write):
+    gold = standoff(write, "gold", TRIGGER + "E1\tA:T9 Theme:T1 Theme2:T2 Site2:T3\n")
+    predicted = standoff(write, "system", TRIGGER + "E1\tA:T9 Patient:T1 Patient2:T2 Site2:T3\n")
+    assert b.score_events(gold, predicted, rename="Patient=Theme").f1 == 1
+
+
+def test_a_modification_with_a_value_counts_as_that_says_or_is_refused(write):
+    def predicted_with(value):
+        sides = (standoff(write, side, f"{TRIGGER}E1\tA:T9\nA1\tNegation E1 {value}\n") for side in ("gold", "system"))
+        return b.score_events(*sides).to_dict()["overall"]["predicted"]
+
+    assert [predicted_with(value) for value in ("", "Yes", "no", "false")] == [2, 2, 1, 1]
+    with pytest.raises(b.InputError, match="the value 'Affirmed'"):
+        predicted_with("Affirmed")
+
+
+def test_the_given_mentions_do_not_hide_a_systems_inclusive_ends(write):
+    gold = standoff(write, "gold", TRIGGER + "E1\tA:T9 Theme:T1\n")
+    with pytest.raises(b.InputError, match="inclusive ends"):
+        b.score_events(gold, standoff(write, "system", "T9\tA 9 10\tdd\nE1\tA:T9 Theme:T1\n"))
+
+
 def nested(depth, width):
     arguments = [" ".join(f"Theme{k}:E{n - 1}" for k in range(width)) if n else "Theme:T1" for n in range(depth)]
     return TRIGGER + "".join(f"E{n}\tA:T9 {listed}\n" for n, listed in enumerate(arguments))

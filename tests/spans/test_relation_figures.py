@@ -85,6 +85,13 @@ def test_attributes_reach_a_live_run_and_its_saved_predictions(write, tmp_path, 
         assert not any("unscored" in notice for notice in result.notices)
 
 
+@pytest.mark.parametrize(("name", "f1"), [("Negation", 1), ("novel", 0.5)])
+def test_yes_and_no_are_flags_except_for_novelty(name, f1):
+    gold = [{"start": 0, "end": 1, "label": "P", name: "no"}, {"start": 2, "end": 3, "label": "P", name: "Yes"}]
+    predicted = [{"start": 0, "end": 1, "label": "P"}, {"start": 2, "end": 3, "label": "P", name: True}]
+    assert b.score_spans([gold], [predicted], attribute=name).f1 == f1
+
+
 def test_an_error_names_the_attribute_and_keeps_its_row(write):
     [miss] = b.score_spans(
         write("d.ann", BRAT), [[(0, 1, "P"), (2, 3, "P")]], texts=[TEXT], attribute="Negation", keep="errors"

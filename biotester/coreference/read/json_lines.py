@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from biotester import InputError
 from biotester.coreference.document import CoreferenceDocument, check_positions, checked_chains
 from biotester.coreference.remarks import NO_CLUSTERS
-from biotester.mentions.documents import check_no_other_predictions
+from biotester.mentions.documents import check_no_other_gold, check_no_other_predictions
 from biotester.toolkit import Json, Notices, StrPath, display_name, parse_json, show
 
 _GOLD, _PREDICTED = "clusters", "predicted_clusters"
@@ -28,6 +28,8 @@ def read(blocks: Iterable[bytes], path: StrPath, side: str, notices: Notices) ->
         try:
             if side == "predicted" and key == _GOLD:
                 check_no_other_predictions(row, key, _PREDICTED, "cluster")
+            elif side != "predicted":
+                check_no_other_gold(row, key)
             yield _document(row, key, place)
         except InputError as error:
             raise InputError(f"{place}: {error}") from None

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from biotester import Collector, InputError
 from biotester.events.event import EventDocument, Events
 from biotester.events.read import records, standoff
-from biotester.mentions.documents import check_no_other_predictions
+from biotester.mentions.documents import check_no_other_gold, check_no_other_predictions
 from biotester.spans.alignment import Aligner
 from biotester.spans.document import Document
 from biotester.spans.formats.folders import files_in
@@ -64,6 +64,8 @@ def json_sides(side: str, path: StrPath, encoding: Encoding) -> Iterator[Side]:
             document = document_of(record)
             if side == "predicted":
                 check_no_other_predictions(record, records.EVENTS, records.EVENTS, "event")
+            else:
+                check_no_other_gold(record, records.EVENTS)
             yield Side(document, records.events_in(record), place)
         except InputError as error:
             raise InputError(f"{place}: {error}") from None

@@ -8,6 +8,8 @@ from biotester.events.remarks import OTHER_LINES
 from biotester.spans.document import Document, Mention, StandoffLine
 from biotester.toolkit import show
 
+_TRUE, _FALSE = ("", "true", "yes", "1", "negated", "speculated"), ("false", "no", "0")
+
 
 def events_of(document: Document, collector: Collector) -> Events:
     """Return the events of a document whose spans have been checked against its text."""
@@ -19,7 +21,7 @@ def events_of(document: Document, collector: Collector) -> Events:
         name, *targets = line.cell.split() or [""]
         if line.kind in "AM" and (modification := modification_named(name)) and targets and targets[0] not in mentions:
             _check_are_known(line, targets[:1], ids)
-            if targets[0] in by_id and [value.lower() for value in targets[1:]] != ["false"]:
+            if targets[0] in by_id and _holds(line, modification, " ".join(targets[1:])):
                 by_id[targets[0]].modifications.append(modification)
         elif line.kind == "*" and name.lower() == "equiv":
             if side != "predicted":  # A system gains nothing by saying that two mentions are the same.
@@ -28,6 +30,16 @@ def events_of(document: Document, collector: Collector) -> Events:
         elif line.kind in "AMR*":
             collector.notice(OTHER_LINES(side=side, place=line.place))
     return Events(resolved(stated), document.spans, equivalents)
+
+
+def _holds(line: StandoffLine, modification: str, value: str) -> bool:
+    """Return whether a modification's value, which is usually empty, says that the event has it."""
+    if value.lower() not in (*_TRUE, *_FALSE, modification.lower()):
+        raise InputError(
+            f"{line.place}: {modification} has the value {show(value)}, so it is unclear whether the event has it. "
+            "Leave the value out if it has, and the whole line if not."
+        )
+    return value.lower() not in _FALSE
 
 
 def _check_are_known(line: StandoffLine, keys: Sequence[str], known: Container[str]) -> None:
