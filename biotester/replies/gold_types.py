@@ -34,6 +34,7 @@ def check_ignored_keys(result: Result, gold_types: Iterable[str]) -> None:
     for name in sorted(gold_types):
         if result.tallies[_IGNORED_KEY + name.casefold()]:
             raise InputError(
-                f"a reply's key {name} was ignored as no type, but later examples showed that the gold has that type. "
-                "Give the examples as a list or through a built-in parser, so that the gold can be read ahead."
+                f"a reply's key {name} was ignored because it did not seem to be a type, but later examples showed "
+                "that it is one. Give the examples as a list or through a built-in parser, so that the gold can be "
+                "read ahead."
             )

@@ -19,6 +19,7 @@ from biotester.replies.items import (
     entity_in,
     first_string,
     is_one_item,
+    names_a_comment,
     triple_in,
 )
 from biotester.replies.json_values import CutList, CutObject
@@ -60,11 +61,12 @@ class Items:
 
     def _add_object(self, members: Mapping[str, Json], depth: int) -> None:
         others = {key: value for key, value in members.items() if key not in self.types}
-        lists_entities = any(key.lower() in ENTITY_LISTS and isinstance(value, list) for key, value in others.items())
-        types_strings = (
-            len(others) == len(members)
-            and all(isinstance(value, str | Real) for value in members.values())
-            and any(value in self.types and key.lower() not in TYPE_KEYS for key, value in members.items())
+        has_no_gold_type = len(others) == len(members)
+        lists_entities = has_no_gold_type and any(
+            key.lower() in ENTITY_LISTS and isinstance(value, list) and value for key, value in members.items()
+        )
+        maps_strings_to_types = has_no_gold_type and any(
+            self._is_string_with_type(key, value, among_such=False) for key, value in members.items()
         )
         for key, value in members.items():
             name = key.lower()
@@ -81,20 +83,20 @@ class Items:
                     self._add_list(value, key or UNREADABLE, depth)
             elif isinstance(value, Mapping) and depth < _MAX_WRAPPERS and not is_one_item(value, self.types):
                 self.add(value, depth + 1)
-            elif self._is_string_with_type(key, value, types_strings):
+            elif self._is_string_with_type(key, value, among_such=maps_strings_to_types):
                 self._add_list([key], value, depth)
             elif isinstance(value, str | Real):
                 self.ignored_keys.add(key)
 
-    def _is_string_with_type(self, key: str, value: Json, types_strings: bool) -> bool:
-        """Return whether a member is like `"Ada": "PER"`. `types_strings` says that its object is made of such members.
+    def _is_string_with_type(self, key: str, value: Json, *, among_such: bool) -> bool:
+        """Return whether a member is like `"Ada": "PER"`. `among_such` says that its object has such a member.
 
         In such an object, a member with an invented string or an invented type is still an entity, and a wrong one.
         """
         if not (key and isinstance(value, str)) or value == "O" or value.strip().lower() in _NOTHING:
             return False
         signs = value in self.types, key.casefold() in self.folded_text
-        return any(signs) if types_strings else all(signs)
+        return all(signs) or (among_such and any(signs) and not names_a_comment(key))
 
     def _add_contents(self, value: Json, contents: Contents, depth: int) -> None:
         """Add what a key such as `entities` or `relations` holds."""

@@ -1,5 +1,6 @@
 """One entity or one relation, in each of the forms that a reply's JSON may give it."""
 
+import re
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from numbers import Real
@@ -22,6 +23,11 @@ _RELATION_TYPES = "relation", "predicate", "relation_type", "type", "label"
 #: These keys hold lists of entities or of relations, and so name no type.
 ENTITY_LISTS = "entities", "named_entities", "ents", "spans", "mentions", "entity_mentions", "ner", "annotations"
 RELATION_LISTS = "relations", "relationships", "triples", "triplets"
+#: Under one of these names a model comments on its answer. Letter case, and spaces for underscores, play no part.
+_COMMENTS = re.compile(
+    r"(?:final[ _])?(?:answer|note|reason|reasoning|explanation|thought|comment|summary|error|confidence|excluded)s?",
+    re.I,
+)
 #: This is what a list is said to hold by its key, or None if the key does not say.
 Contents = Literal["entities", "relations"] | None
 
@@ -72,6 +78,10 @@ class Triple(NamedTuple):
     tail_type: str | None = None
 
 
+def names_a_comment(name: str) -> bool:
+    return _COMMENTS.fullmatch(name) is not None
+
+
 def is_one_item(value: Json, types: GoldTypes) -> bool:
     """Return whether a value is a single entity or relation, as a reply with one on each line has."""
     if isinstance(value, Mapping):
@@ -94,7 +104,7 @@ def first_string(keys: Mapping[str, Json], names: Iterable[str]) -> str | None:
 
 
 def _offsets(start: Json, end: Json) -> Position | None:
-    texts = [str(each).strip().removesuffix(".0") if isinstance(each, str | Real) else "" for each in (start, end)]
+    texts = [re.sub(r"\.0+$", "", str(each).strip()) if isinstance(each, str | Real) else "" for each in (start, end)]
     if not all(text.removeprefix("-").isdecimal() and len(text) < 19 for text in texts):
         return None
     return int(texts[0]), int(texts[1])

@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import groupby
 from typing import NamedTuple
 
 from biotester.replies.item_lists import Items
-from biotester.replies.items import GoldTypes, is_one_item
+from biotester.replies.items import GoldTypes, is_one_item, names_a_comment
 from biotester.replies.json_values import Found, values_in
 
 #: No more than this many characters on either side of a value are looked at to see how it stands in its line.
 _NEAR = 80
 _LABEL = re.compile(r"\W*+(\w[\w -]*?)\W*:\W*")
+_WORD = re.compile(r"\w")
 _ENDS_IN_A_WORD = re.compile(r"\w[^\w:]*\Z")
 _HEADING = re.compile(r"\W*+(?:\d+|\w[\w ]{0,30}[*]*:)[\W]*")
 #: This is a line such as `PER: Ada`, or such a row of a table.
@@ -104,19 +104,28 @@ def _own_values(reply: str, text: str) -> Iterator[Found]:
 def _with_labels(values: Iterable[Found], reply: str, types: GoldTypes) -> Iterator[tuple[Found, str | None]]:
     """Yield each value with the type that its line gives it, as in `PER: ["Ada"]`, or with None.
 
-    A type that the gold lacks is known by standing in one series of such lines with a type that the gold has.
+    A label that the gold lacks counts as a type only among consecutive such lines of which one has a gold type.
     """
 
     def label_of(found: Found) -> str | None:
         label = _LABEL.fullmatch(_line_before(found, reply)) if isinstance(found.value, list) else None
-        is_type = label and (label[1] in types or all(isinstance(member, str) for member in found.value))
-        return label[1] if label and is_type else None
+        if not label or label[1] in types:
+            return label[1] if label else None
+        return (
+            label[1] if all(isinstance(each, str) for each in found.value) and not names_a_comment(label[1]) else None
+        )
 
-    labelled = ((found, label_of(found)) for found in values)
-    for _, members in groupby(labelled, key=lambda pair: pair[1] is None):
-        series = list(members)
-        has_gold_type = any(label in types for _, label in series)
-        yield from ((found, label if has_gold_type else None) for found, label in series)
+    series: list[list[tuple[Found, str | None]]] = []
+    for found in values:
+        label = label_of(found)
+        last, last_label = series[-1][-1] if series else (found, None)
+        if label and last_label and not _WORD.search(reply, last.end, found.start - len(_line_before(found, reply))):
+            series[-1].append((found, label))
+        else:
+            series.append([(found, label)])
+    for lines in series:
+        has_gold_type = any(label in types for _, label in lines)
+        yield from ((found, label if has_gold_type else None) for found, label in lines)
 
 
 def _claims(items: Items) -> set[tuple[str, str]]:

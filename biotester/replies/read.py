@@ -18,6 +18,8 @@ MAX_REPLY_CHARACTERS = 2_000_000
 PARSER_ADVICE = "Ask for JSON or for marked-up text, or name a function that reads the replies with --reply-parser."
 _FENCE = "```"
 _LANGUAGE = re.compile(r"[A-Za-z]\w{0,20}(?=[ \t]*[\r\n\[{])")
+#: This is the start of JSON that begins a line or follows a colon, and so is no aside within a sentence.
+_SET_APART = re.compile(r"[\n:][ \t]*+[\[{]")
 ReplyParser = Callable[[str], object]
 
 
@@ -73,8 +75,10 @@ def read_reply(reply: str, text: str, types: GoldTypes, parser: str | ReplyParse
         reading = _read(fenced, text, types)
         if reading.states_something or fenced.lstrip().startswith(("[", "{")):
             return reading
-        if reading.status != "unreadable":  # The fence only repeats the text, so the answer may come after it.
-            after = _read(parts[-1] if len(parts) % 2 else "", text, types)
+        if reading.status != "unreadable":
+            # If the fence only repeats the text, the answer may come after it.
+            rest = parts[-1] if len(parts) % 2 and reading.repeated_words is not None else ""
+            after = _read(rest, text, types) if _SET_APART.search(rest) else reading
             return after if after.states_something else reading
     return _read(answer, text, types)
 
@@ -105,5 +109,9 @@ def _read(answer: str, text: str, types: GoldTypes) -> Reading:
             return Reading("sound", entities, repeated_words=repeated_words)
         if not items.is_answer:
             is_copy = not has_unclosed_mark and marks.repeats_text(plain, text, types)
-            return Reading("sound") if is_copy else Reading("unreadable", ignored_keys=items.ignored_keys)
+            return (
+                Reading("sound", repeated_words=())
+                if is_copy
+                else Reading("unreadable", ignored_keys=items.ignored_keys)
+            )
     return _reading_of(items, "sound" if is_valid else "repaired")
