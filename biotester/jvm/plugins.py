@@ -80,6 +80,11 @@ class JavaParser(Parser):
     def __iter__(self) -> Iterator[Example]:
         return (example for group in self._groups(whole_sentences=False) for example in group)
 
+    @property
+    def reuses_examples(self) -> bool:
+        """Whether it has given one object twice in a row. Python cannot see that, as it wraps the object anew."""
+        return bool(self._source.reusesExamples)
+
     def _sentences(self) -> Iterator[list[Example]]:
         return self._groups(whole_sentences=True)
 

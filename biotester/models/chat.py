@@ -114,7 +114,7 @@ class ChatModel(Classifier):
 
     @contextmanager
     def prefetching(self) -> Iterator[Callable[[Sequence[Example]], None]]:
-        """Give a tester the function that starts the requests for a later batch. Any still waiting are then dropped."""
+        """Yield a function that starts the requests for a later batch. On exit, cancel those that have not started."""
 
         def prefetch(examples: Sequence[Example]) -> None:
             with suppress(InputError):  # `classify_batch` raises it again, and the tester then names the place.

@@ -6,6 +6,8 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import KW_ONLY, dataclass, field
+from enum import Enum
+from numbers import Number
 from typing import Any, NamedTuple, cast
 
 from biotester.core import progress
@@ -108,12 +110,14 @@ class Feeder:
         classifier answers before the next batch is taken is saved as this batch's, if the run has a journal.
         """
         rest, size, journal = iter(units), self.classifier.batch_size, self.classifier.journal
-        passes, checks = journal.new_pass() if journal else 0, not self._follows_from_file()
+        pass_number, checks = journal.new_pass() if journal else 0, not self._follows_from_file()
         if self._prefetch:
-            rest = self._read_ahead(rest, passes, self._prefetch)
+            rest = self._read_ahead(rest, pass_number, self._prefetch)
         for number, first in enumerate(rest):
             members = starting_with(first, itertools.islice(rest, size - 1))
-            for kept in journal.keeping(passes, number * size, members, checks_units=checks) if journal else [members]:
+            for kept in (
+                journal.keeping(pass_number, number * size, members, checks_units=checks) if journal else [members]
+            ):
                 yield Batch(number * size, kept)
             for _ in members:  # Skip any units left unread, as those of another worker's batch are.
                 pass
@@ -123,20 +127,20 @@ class Feeder:
         return not self.needs_guard and os.path.isfile(self.source) and type(self).batches is Feeder.batches
 
     def _read_ahead(
-        self, units: Iterator[Example], passes: int, prefetch: Callable[[Sequence[Example]], None]
+        self, units: Iterator[Example], pass_number: int, prefetch: Callable[[Sequence[Example]], None]
     ) -> Iterator[Example]:
         """Yield the units of each batch once the classifier has been told of the next, unless that one is saved."""
         size, journal, due = self.classifier.batch_size, self.classifier.journal, list[Example]()
         for start in itertools.count(0, size):
             following = list(itertools.islice(units, size))
-            if following and not (journal and journal.has(passes, start)):
-                prefetch(self.questions(following))
+            if following and not (journal and journal.has(pass_number, start)):
+                prefetch(self.classifier_inputs(following))
             yield from due
             if not (due := following):
                 return
 
-    def questions(self, units: Sequence[Example]) -> Sequence[Example]:
-        """Return what `feed` gives the classifier for these units. Nothing is prefetched if only `feed` is replaced."""
+    def classifier_inputs(self, units: Sequence[Example]) -> Sequence[Example]:
+        """Return what `feed` gives the classifier for these units, so that it can be prefetched."""
         return units
 
     @property
@@ -171,11 +175,12 @@ class Feeder:
     def feed_all(self) -> None:
         """Count every unit."""
         plugin: Any = self.classifier.plugin
-        # A subclass that replaces only one method of either pair may ask other questions than the prefetched ones.
+        # A subclass that overrides `classify_batch` without `prefetching`, or `feed` without `classifier_inputs`, may
+        # ask about other things than those that would be prefetched.
         prefetches = (
             self.classifier.answers_in_bulk
             and preferred_method(plugin, "prefetching", "classify_batch") == "prefetching"
-            and preferred_method(self, "questions", "feed") == "questions"
+            and preferred_method(self, "classifier_inputs", "feed") == "classifier_inputs"
         )
         with plugin.prefetching() if prefetches else nullcontext() as self._prefetch:
             self.feed(self.batches())
@@ -233,6 +238,7 @@ class Feeder:
         classifier, labeler, place = self.classifier, self.labeler, self._place
         if classifier.answers_in_bulk or labeler.answers_in_bulk:
             examples = list(batch.units)
+            self.check_not_reused(examples)
             checked = [self.checked(example, number) for number, example in enumerate(examples, batch.start)]
             gold = self.ask(labeler, examples, batch.start)
             with self.guard(examples):
@@ -244,6 +250,18 @@ class Feeder:
             truth = labeler._answer(label, example, number, place)
             with guard([example]):
                 yield fit, classifier._answer(classify, example, number, place), truth
+
+    def check_not_reused(self, examples: Sequence[object]) -> None:
+        """Raise PluginError if the examples of a batch are one object, which the parser has refilled for each."""
+        if len(examples) < 2 or isinstance(self.parser, Sequence):
+            return
+        can_change = not isinstance(examples[0], str | bytes | Number | tuple | Enum)
+        is_one_object = can_change and all(example is examples[0] for example in examples)
+        if is_one_object or getattr(self.parser, "reuses_examples", False):
+            raise PluginError(
+                f"{class_name(self.parser)} gives the same object for each example, but this run asks about a batch of "
+                "examples at once, which would then all be the last. Have it return a new object each time."
+            )
 
     def checked(self, example: object, number: int) -> object:
         """Return the `number`th example from 0, as the rules want it."""

@@ -39,7 +39,7 @@ class _Key(NamedTuple):
     workers: int
     piece: int
     #: These are the number of the pass over the units, and how many units come before the batch in that pass.
-    passes: int
+    pass_number: int
     start: int
 
 
@@ -126,18 +126,18 @@ class Journal:
         return next((key.workers for key in self._saved), None)
 
     def start_piece(self, workers: int, number: int) -> None:
-        """Take the batches that follow for those of one piece of a test file that was cut for so many workers."""
+        """Save later batches under this piece of the test file, which was cut for so many workers."""
         self._piece, self._passes = (workers, number), 0
 
-    def has(self, passes: int, start: int) -> bool:
+    def has(self, pass_number: int, start: int) -> bool:
         """Return whether the answers of this batch were saved by the run that is resumed."""
-        return _Key(*self._piece, passes, start) in self._saved
+        return _Key(*self._piece, pass_number, start) in self._saved
 
     def keeping(
-        self, passes: int, start: int, units: Iterable[object], *, checks_units: bool
+        self, pass_number: int, start: int, units: Iterable[object], *, checks_units: bool
     ) -> Iterator[Iterable[object]]:
         """Yield a batch's units once. What is asked until the next item is wanted belongs to that batch."""
-        key = _Key(*self._piece, passes, start)
+        key = _Key(*self._piece, pass_number, start)
         checksum, saved = 0, self._saved.get(key)
 
         def checked() -> Iterator[object]:
@@ -162,7 +162,7 @@ class Journal:
         """Pass on what another runtime has labelled, and save its predictions as if Python had asked for each batch."""
         import numpy as np
 
-        passes, start, labels = self.new_pass(), 0, list[str | None]([None])
+        pass_number, start, labels = self.new_pass(), 0, list[str | None]([None])
         unsaved = np.empty(0, np.int32)
         for rows in steps:
             labels += [label for label, _ in rows.new_labels]
@@ -171,14 +171,15 @@ class Journal:
             *batches, unsaved = np.split(unsaved, ends)
             for batch in batches:
                 if answers := by_number[batch[batch != 0]].tolist():
-                    self._write(_Key(*self._piece, passes, start), 0, pickle.dumps([pickle.dumps(answers)]))
+                    self._write(_Key(*self._piece, pass_number, start), 0, pickle.dumps([pickle.dumps(answers)]))
                 start += batch_size
             yield rows
 
     def around(self, ask: Callable[[Any], object], prepare: Callable[[object], object]) -> Callable[[Any], object]:
         """Return a function that gives the saved answer to each question if there is one, and else asks and saves.
 
-        `prepare` makes an answer fit to be pickled, unless it is a plain string.
+        `prepare` makes an answer fit to be pickled, unless it is a plain string. If the question is a batch, the
+        examples whose saved answers were failed requests are asked about again.
         """
 
         def answer_to(question: object) -> object:
@@ -186,7 +187,7 @@ class Journal:
                 if not self._replayed:
                     raise self._other_examples()
                 saved = self._replayed.popleft()
-                return saved if isinstance(saved, str) else pickle.loads(saved)
+                return saved if isinstance(saved, str) else _with_failures_retried(pickle.loads(saved), question, ask)
             answer = ask(question)
             if self._recorded is None:
                 return answer
@@ -237,6 +238,17 @@ class Journal:
         if self._file is not None:
             with suppress(OSError):
                 self._file.close()
+
+
+def _with_failures_retried(answers: Any, examples: Any, ask: Callable[[Any], Any]) -> object:
+    """Return a saved answer. If it is a batch's, each reply in it that has a `failure` is replaced by a new one."""
+    if type(answers) is list and type(examples) is list and len(answers) == len(examples):
+        failed = [
+            index for index, each in enumerate(answers) if isinstance(each, str) and getattr(each, "failure", None)
+        ]
+        for index, answer in zip(failed, ask([examples[index] for index in failed]) if failed else (), strict=True):
+            answers[index] = answer
+    return answers
 
 
 def _check_is_own(path: Path) -> None:

@@ -12,7 +12,7 @@ from biotester.segments.block import TagBlock, numbered_place
 from biotester.segments.counting import unlike_lbj
 from biotester.segments.overrides import Overrides
 from biotester.segments.plugins import CoNLLOutputParser, CoNLLParser, parsers_of_pieces
-from biotester.segments.replies import LabelReplies, TagReplies, text_of
+from biotester.segments.replies import LabelReplies, TagReplies
 from biotester.segments.rules import SegmentRules
 from biotester.segments.sentences import groups_of, sentences_of
 from biotester.segments.tagging import tagged_blocks
@@ -90,9 +90,9 @@ class LabelFeeder(Feeder):
         else:
             self._count(tagged_blocks(self, batches, self._labels()))
 
-    def questions(self, units: Sequence[Sequence[Example]]) -> Sequence[Example]:
-        if self._whole_sentences and getattr(self.classifier.plugin, "gives_replies", False):
-            return list(map(text_of, units))
+    def classifier_inputs(self, units: Sequence[Sequence[Example]]) -> Sequence[Example]:
+        if getattr(self.classifier.plugin, "gives_replies", False):
+            return self._replies.inputs(units)
         return [example for unit in units for example in unit]
 
     @cached_property

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
 from itertools import accumulate, chain
 from typing import cast
 
@@ -22,11 +21,6 @@ from biotester.toolkit import Batch, Example, Role, show
 _NO_LABEL = "(unreadable)"
 _WRITABLE_TYPE = re.compile(r"\w[\w.:/-]*")
 _AROUND_A_LABEL = " \t\r\n\"'`*."
-
-
-def text_of(sentence: Sequence[Example]) -> str:
-    """Return a sentence as a language model sees it."""
-    return " ".join(map(word_of, sentence))
 
 
 class _Replies:
@@ -60,9 +54,15 @@ class _Replies:
 class LabelReplies(_Replies):
     """A reply is a label, once its reasoning and any quotes or full stop around it are dropped."""
 
-    @cached_property
-    def _known(self) -> set[str]:
-        return {label for labels in self._gold_ahead() for label in labels}
+    def __init__(self, feeder: Feeder) -> None:
+        super().__init__(feeder)
+        self._known = {label for labels in self._gold_ahead() for label in labels}
+
+    def inputs(self, groups: Sequence[Sequence[Example]]) -> list[Example]:
+        """Return what the model is asked about."""
+        examples = [example for group in groups for example in group]
+        self._feeder.check_not_reused(examples)
+        return examples
 
     def blocks(self, batches: Iterable[Batch], labels: Labels) -> Iterator[TagBlock[Labels]]:
         for batch in batches:
@@ -70,9 +70,7 @@ class LabelReplies(_Replies):
             gold, name = self._gold_of(groups), self._namer(batch, groups)
             self._known.update(label for each in gold for label in each)
             types = GoldTypes(label for label in self._known if isinstance(label, str))
-            replies = cast(
-                list[str], self._classifier.answers([each for group in groups for each in group], self._place)
-            )
+            replies = cast(list[str], self._classifier.answers(self.inputs(groups), self._place))
             rest = iter(replies)
             predicted = [[self._label(next(rest), types, name(i)) for _ in group] for i, group in enumerate(groups)]
             words = [list(map(word_of, group)) for group in groups]
@@ -95,27 +93,32 @@ class LabelReplies(_Replies):
 class TagReplies(_Replies):
     """A reply gives the entities of a sentence, which the model sees as its words with spaces between."""
 
+    def __init__(self, feeder: Feeder) -> None:
+        """Check the options and the gold, before any request is paid for."""
+        super().__init__(feeder)
+        if self._rules.reply_parser:
+            reply_parser_named(self._rules.reply_parser)
+        if self._rules.raw or self._rules.overridden_by:
+            raise InputError("a reply gives entities, not a tag for each token, so it cannot go with -r or a subclass.")
+        tagset, self._known = self._rules.tagset(), set(self._rules.type_filter().renamed)
+        self._known.update(segment.type for tags in self._gold_ahead() for segment in segments_in(tags, tagset))
+
     @property
     def _rules(self) -> SegmentRules:
         return cast(SegmentRules, self._feeder.scorer.rules)
 
-    @cached_property
-    def _known(self) -> set[str]:
-        tagset, renamed = self._rules.tagset(), self._rules.type_filter().renamed
-        return {segment.type for tags in self._gold_ahead() for segment in segments_in(tags, tagset)} | {*renamed}
+    def inputs(self, sentences: Sequence[Sequence[Example]]) -> list[str]:
+        """Return what the model is asked about."""
+        return [" ".join(map(word_of, sentence)) for sentence in sentences]
 
     def blocks(self, batches: Iterable[Batch], labels: Labels) -> Iterator[TagBlock[Labels]]:
-        if self._rules.reply_parser:
-            reply_parser_named(self._rules.reply_parser)  # A wrong name fails before the model is asked.
-        if self._rules.raw or self._rules.overridden_by:
-            raise InputError("a reply gives entities, not a tag for each token, so it cannot go with -r or a subclass.")
         for batch in batches:
             sentences, tagset = list(batch.units), self._rules.tagset()
             gold, name = self._gold_of(sentences), self._namer(batch, sentences)
             segments = [segments_in(tags, tagset) for tags in gold]
             self._known.update(segment.type for each in segments for segment in each)
             words, types = [list(map(word_of, sentence)) for sentence in sentences], GoldTypes(self._known)
-            texts = list(map(text_of, sentences))
+            texts = self.inputs(sentences)
             replies = cast(list[str], self._classifier.answers(texts, self._place))
             wrong: list[WrongEntity] = []
             predicted = [

@@ -96,6 +96,7 @@ def _ask_in_bulk(sentences: list[Sequence[Example]], pending: _AnswerBuffer) -> 
     feeder, start = pending.feeder, len(pending.tokens)
     for sentence in sentences:
         pending.add(sentence)
+    feeder.check_not_reused(pending.tokens[start:])
     with feeder.guard(sentences):
         # The labels are checked as they are numbered, which is once for each distinct one.
         pending.gold += replace(feeder.labeler, check=None).tags(sentences, pending.example, start)

@@ -48,6 +48,13 @@ def test_extracted_examples_from_a_string_that_is_no_path(java):
     assert "extracted earlier" in java("demo.Names", *run[1:], "--tester", "DiscreteTester", status=2).stderr
 
 
+def test_a_parser_that_refills_one_object_is_scored_rightly_or_refused(java):
+    run = "demo.FromMap", "demo.FromMap", "faulty.Refills", "aab", "--classifier-arg", "label", "--labeler-arg", "label"
+    run += "--tester", "DiscreteTester", "--format", "json"
+    assert {name: row["gold"] for name, row in json.loads(java(*run).stdout)["labels"].items()} == {"a": 2, "b": 1}
+    assert "a new object each time" in java(*run, "--limit", 3, status=2).stderr
+
+
 def test_a_model_may_be_a_resource_in_a_jar(java, tmp_path):
     with zipfile.ZipFile(tmp_path / "model.jar", "w") as jar:
         jar.writestr("demo/Learned.lc", "")

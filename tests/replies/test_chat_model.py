@@ -140,6 +140,27 @@ def test_a_request_that_the_server_refuses_is_a_failed_one(prompt, write, tmp_pa
     assert counts(result) == counts(b.score_spans(DOCUMENTS, saved, allow="failed-requests")) == (20, 38, 19)
 
 
+def test_a_resumed_run_sends_only_the_failed_requests_again(prompt, write, tmp_path):
+    gold = write("a.conll", "".join(f"Drug{n} B-Drug\n\n" for n in range(40)))
+    with serving(lambda prompt: 400 if prompt.endswith("7") else first_word(prompt)) as server:
+        plugins, arguments = (
+            ("biotester.ChatModel", "biotester.TokenLabel", "biotester.CoNLLParser"),
+            [server.address, "small", str(prompt)],
+        )
+        job = b.Job(*plugins, str(gold), classifier_args=arguments, journal=tmp_path / "journal", resume=True)
+        with pytest.raises(b.InputError, match="failed-requests"):
+            job.run()
+        server.answer, server.requests = first_word, []
+        assert (counts(job.run()), len(server.requests)) == ((40, 80, 40), 4)
+
+
+def test_a_fault_in_the_gold_is_found_before_any_request(prompt, write):
+    parser = b.CoNLLParser(write("a.conll", "Ada B-PER\n\n" * 300 + "Bo Q-PER\n"))
+    with serving(first_word) as server, pytest.raises(b.InputError, match="Q-PER"):
+        b.BIOTester(b.ChatModel(server.address, "small", prompt), b.TokenLabel(), parser).test()
+    assert not server.requests
+
+
 def test_a_last_batch_of_refused_requests_can_be_allowed(prompt):
     with serving(lambda prompt: 400 if prompt.startswith(("Drug18", "Drug19")) else first_word(prompt)) as server:
         model = b.ChatModel(server.address, "small", prompt)

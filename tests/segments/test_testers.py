@@ -166,6 +166,16 @@ def test_discrete_tester_takes_any_example_even_a_reused_one():
 
     assert DiscreteTester(Modulo(2), Modulo(4), examples()).test().get_overall_stats() == (0.75,) * 4
 
+    class InBatches(Modulo):
+        def classify_batch(self, examples):
+            return list(map(super().discrete_value, examples))
+
+    for tester in DiscreteTester, Tester:
+        with pytest.raises(PluginError, match="a new object each time"):
+            tester(InBatches(2), Modulo(4), examples()).test()
+        copies = map(dict, examples())
+        assert tester(InBatches(2), Modulo(4), copies).test().to_dict()["overall"]["correct"] == 75
+
 
 def test_main_prints_the_report(capsys):
     BIOTester.main([*STORED, TAGGED])

@@ -12,6 +12,9 @@ public final class Source {
   private boolean ended;
   private long examplesRead;
   long sentencesRead;
+  private Object lastTaken;
+  /** Whether the parser has given the same object twice in a row, and that object is one that can change. */
+  public boolean reusesExamples;
 
   public Source(Object parser) {
     this.parser = parser;
@@ -23,7 +26,7 @@ public final class Source {
   public Job control(String name) {
     return new Job(() -> {
       Method method = Classes.method(kind, name, 0);
-      held = null;
+      held = lastTaken = null;
       ended = false;
       examplesRead = sentencesRead = 0;
       return method == null ? null : call(method);
@@ -36,7 +39,10 @@ public final class Source {
       Chunk chunk = new Chunk();
       while (chunk.examples.size() < tokens && readInto(chunk, wholeSentences, false)) {
         // Nothing is read past an example that is no token, for a parser may reuse that object.
-        if (!wholeSentences && !Shape.of(chunk.get(chunk.examples.size() - 1)).isToken) {
+        Object last = wholeSentences ? null : chunk.get(chunk.examples.size() - 1);
+        if (last != null && !Shape.of(last).isToken) {
+          reusesExamples |= last == lastTaken && !isImmutable(last);
+          lastTaken = last;
           break;
         }
       }
@@ -85,6 +91,11 @@ public final class Source {
     }
     sentencesRead++;
     return true;
+  }
+
+  private static boolean isImmutable(Object example) {
+    return example instanceof String || example instanceof Number || example instanceof Boolean
+        || example instanceof Character || example instanceof Enum;
   }
 
   private Object take() {
