@@ -13,10 +13,10 @@ import struct
 import time
 import zlib
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, Any, NamedTuple, cast
 
 from biotester.core.errors import InputError, describe
 from biotester.core.interfaces import LabelledRows
@@ -156,7 +156,7 @@ class Journal:
         if saved and (checksum != saved.checksum_of_examples or len(answers or ()) not in (0, count)):
             raise self._other_examples()
         if recorded:
-            self._write(key, checksum, pickle.dumps(recorded))
+            self._write(_record_of(key, checksum, recorded))
 
     def keeping_rows(self, steps: Iterable[LabelledRows], batch_size: int) -> Iterator[LabelledRows]:
         """Pass on what another runtime has labelled, and save its predictions as if Python had asked for each batch."""
@@ -169,11 +169,24 @@ class Journal:
             unsaved, by_number = np.concatenate([unsaved, rows.predicted]), np.array(labels, object)
             ends = np.flatnonzero(unsaved == 0)[batch_size - 1 :: batch_size] + 1
             *batches, unsaved = np.split(unsaved, ends)
+            records = []
             for batch in batches:
-                if answers := by_number[batch[batch != 0]].tolist():
-                    self._write(_Key(*self._piece, pass_number, start), 0, pickle.dumps([pickle.dumps(answers)]))
+                if answers := by_number.take(batch[batch != 0]).tolist():
+                    records.append(_record_of(_Key(*self._piece, pass_number, start), 0, [pickle.dumps(answers)]))
                 start += batch_size
+            self._write(b"".join(records))
             yield rows
+
+    @property
+    def is_recording(self) -> bool:
+        """Whether the answers of the batch in progress are new, and are to be saved."""
+        return self._recorded is not None
+
+    def record(self, labels: Sequence[object]) -> None:
+        """Save labels for the batch in progress, as `around` would have one by one. This is much the cheaper."""
+        if self._recorded is not None:
+            are_plain = set(map(type, labels)) <= {str}
+            self._recorded += cast(Sequence[str], labels) if are_plain else map(self._pickled, labels)
 
     def around(self, ask: Callable[[Any], object], prepare: Callable[[object], object]) -> Callable[[Any], object]:
         """Return a function that gives the saved answer to each question if there is one, and else asks and saves.
@@ -216,8 +229,8 @@ class Journal:
             answers: list[str | bytes] = pickle.loads(file.read(saved.length))
         return answers
 
-    def _write(self, key: _Key, checksum_of_examples: int, content: bytes) -> None:
-        if self.notices:
+    def _write(self, records: bytes) -> None:
+        if self.notices or not records:
             return
         try:
             if self._file is None:
@@ -226,7 +239,7 @@ class Journal:
                 self._file = os.fdopen(os.open(name, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb")
                 self._file.write(json.dumps(self._identity).encode() + b"\n")
                 self._sync_due = time.monotonic() + _SECONDS_BETWEEN_SYNCS
-            self._file.write(_HEAD.pack(*key, checksum_of_examples, len(content), zlib.crc32(content)) + content)
+            self._file.write(records)
             self._file.flush()
             if time.monotonic() > self._sync_due:
                 os.fsync(self._file.fileno())
@@ -256,6 +269,11 @@ def _check_is_own(path: Path) -> None:
     status = path.lstat()
     if hasattr(os, "getuid") and (status.st_uid != os.getuid() or status.st_mode & (stat.S_IWGRP | stat.S_IWOTH)):
         raise CannotResumeError(f"{path} belongs to another user, or others may write it, so it is not read.")
+
+
+def _record_of(key: _Key, checksum_of_examples: int, answers: Sequence[str | bytes]) -> bytes:
+    content = pickle.dumps(answers)
+    return _HEAD.pack(*key, checksum_of_examples, len(content), zlib.crc32(content)) + content
 
 
 def _records_in(file: IO[bytes], path: Path) -> dict[_Key, _Saved]:

@@ -114,6 +114,9 @@ def _ask_in_turn(sentences: Iterable[Sequence[Example]], pending: _AnswerBuffer)
         pending.predicted,
         pending.gold,
     )
+    journal, first = classifier.journal, len(predicted)
+    if journal and journal.is_recording:  # The tags are saved together at the end.
+        classifier = replace(classifier, journal=None)
     classify, label, only_reads = classifier.function, labeler.function, type(labeler.plugin) is TokenLabel
     for sentence in sentences:
         pending.add(sentence)
@@ -137,6 +140,8 @@ def _ask_in_turn(sentences: Iterable[Sequence[Example]], pending: _AnswerBuffer)
         except (Exception, SystemExit) as error:
             position = len(gold if asked is labeler else predicted)
             blame(asked.plugin, f"on {pending.example(position, pending.tokens[position])}", error)
+    if journal and not classifier.journal:
+        journal.record(predicted[first:])
 
 
 def _text_fields(token: Example) -> list[str]:

@@ -5,7 +5,6 @@ import json
 import os
 import pickle
 import sys
-import zlib
 
 import pytest
 
@@ -188,9 +187,8 @@ def test_java_goes_on_and_has_a_limit(cli, java_families, tmp_path, write, parse
             saved = journal.Journal(file.parent, json.loads(file.read_bytes().partition(b"\n")[0]), 0, resume=True)
             (key, record), *_ = saved._saved.items()
             answers = ["B-SAVED"] * len(pickle.loads(saved._load(record)[0]))
-            content = pickle.dumps([pickle.dumps(answers)])
             with file.open("ab") as end:
-                end.write(journal._HEAD.pack(*key, 0, len(content), zlib.crc32(content)) + content)
+                end.write(journal._record_of(key, 0, [pickle.dumps(answers)]))
         resumed = cli(*args, "--resume", "--jobs", jobs).stdout
         assert (resumed == unbroken, "SAVED" in resumed) == (not is_marked, is_marked)
     assert "limit:3" in cli(*args, "--limit", 3).stdout
