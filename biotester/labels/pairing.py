@@ -4,7 +4,7 @@ import shlex
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import chain, islice, product
+from itertools import islice, product
 
 from biotester import InputError
 from biotester.labels.read import Labelled
@@ -38,7 +38,7 @@ def in_golds_order(gold: Labelled, predicted: Labelled, nulls: Sequence[str], no
             f"no predicted row has the id of a gold one: gold has {show(gold.ids[:3])}, and predicted has "
             f"{show(extra[:3])}. Give both sides the same ids."
         )
-    if all(map(str.isdecimal, chain(gold.ids, predicted.ids))) and _are_shifted(gold.ids, predicted.ids):
+    if _are_shifted(gold.ids, predicted.ids):
         raise InputError(
             f"the ids of {gold.name} and of {predicted.name} differ by one, as if one side counted from 0 and the "
             "other from 1. Number them alike."
@@ -55,8 +55,11 @@ def in_golds_order(gold: Labelled, predicted: Labelled, nulls: Sequence[str], no
 
 
 def _are_shifted(gold: Sequence[str], predicted: Sequence[str]) -> bool:
-    lower, higher = sorted(sorted(map(int, ids)) for ids in (gold, predicted))
-    return lower[0] == 0 and [number + 1 for number in lower] == higher
+    """Return whether one side's ids are the numbers from 0, and the other's are as many numbers from 1."""
+    if len(gold) != len(predicted):
+        return False
+    numberings = [set(map(str, range(first, first + len(gold)))) for first in (0, 1)]
+    return [set(gold), set(predicted)] in (numberings, numberings[::-1])
 
 
 def check_ids(rows: Labelled) -> set[str]:

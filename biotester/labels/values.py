@@ -12,11 +12,11 @@ from biotester.toolkit import Json, listed, show
 
 #: This is a list, a tuple or a set as JSON, Python or NumPy prints it.
 _COLLECTION = re.compile(
-    r"""(?:set)?\(\)|\((?:['"].*,.*|\d+,[\d, ]*)\)|[\[{]\s*(?:(?:np\.\w+\()?(?:['"].*|-?\d[\d.,\s()a-z-]*))?[\]}]""",
+    r"""(?:set)?\(\)|\((?:['"][^,]*,.*|\d+,[\d, ]*)\)|[\[{]\s*(?:(?:np\.\w+\()?(?:['"].*|-?\d[\d.,\s()a-z-]*))?[\]}]""",
     re.S,
 )
 _MEMBER = re.compile(r"""'([^']*)'|"([^"]*)"|(?<![\w.])(-?\d+(?:\.\d+)?)""")
-_SEPARATORS = re.compile(r"[;,|](?![^(]*\))| +(?=__label__)")
+_SEPARATORS = re.compile(r"[;,|](?![^(]*\))| (?=__label__)")
 
 
 def shared(labels: list[Json]) -> list[Json]:
