@@ -86,7 +86,9 @@ def is_one_item(value: Json, types: GoldTypes) -> bool:
     """Return whether a value is a single entity or relation, as a reply with one on each line has."""
     if isinstance(value, Mapping):
         keys = by_lower_key(value)
-        has_lists = any(isinstance(keys.get(name), list | Mapping) for name in (*ENTITY_LISTS, *RELATION_LISTS))
+        has_lists = any(
+            isinstance(keys[name], list | Mapping) for name in keys.keys() & {*ENTITY_LISTS, *RELATION_LISTS}
+        )
         has_lists |= any(key in types and isinstance(keys[key], list) for key in keys.keys() - _LISTS_OF_AN_ENTITY)
         return not has_lists and bool(triple_in(value, None, types, None) or entity_in(value, None, types))
     if not isinstance(value, list | tuple) or not all(isinstance(member, str | Real) for member in value):
@@ -119,11 +121,14 @@ def entity_in(item: Json, kind: str | None, types: GoldTypes) -> Entity | None:
     text, offsets, concepts, key = _as_string(item), None, tuple[str, ...](), None
     if isinstance(item, Mapping):
         keys = by_lower_key(item)
-        text = next(filter(None, (_as_string(keys.get(name)) for name in _TEXTS)), None)
+        text = next(filter(None, (_as_string(keys[name]) for name in _TEXTS if name in keys)), None)
         kind = first_string(keys, TYPE_KEYS) or kind
         if kind is None and keys.get("entity") in types and text != keys["entity"]:
             kind = keys["entity"]
-        offsets = next(filter(None, (_offsets(keys.get(start), keys.get(end)) for start, end in _OFFSETS)), None)
+        if kind is None:
+            return None
+        named = (_offsets(keys[start], keys.get(end)) for start, end in _OFFSETS if start in keys)
+        offsets = next(filter(None, named), None)
         pairs = (keys.get(name) for name in _PAIRS)
         offsets = offsets or next(
             (_offsets(*pair) for pair in pairs if isinstance(pair, list) and len(pair) == 2), None
