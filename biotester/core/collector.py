@@ -128,10 +128,8 @@ class Collector:
         if slices := [each for each in self._slices if each.of == "item"]:
             self.tally(GIVES_ITEMS)
             owners: dict[tuple[Slice, str, str], list[int]] = {}
-            for (
-                item,
-                units,
-            ) in groups:  # No item is stored, since the texts of nested items can far exceed their unit's.
+            # No item is stored, since the texts of nested items can far exceed their unit's.
+            for item, units in groups:
                 for each in slices:
                     owners.setdefault((each, each._value_of(item), item.outcome), []).extend(units)
             for (each, value, outcome), units in owners.items():

@@ -97,10 +97,9 @@ def _check_pair_by_position(gold: Labelled, predicted: Labelled) -> None:
             f"{gold.name} has {plural(len(gold.lines), 'label')}, but {predicted.name} has {len(predicted.lines)}. "
             "Unless both sides have ids, they pair by position, and a blank line is no label."
         )
-    columns = ({"id": rows.ids, **rows.others} if rows.ids else rows.others for rows in (gold, predicted))
-    for (name, ours), (other, theirs) in product(*(side.items() for side in columns)):
+    for (name, ours), (other, theirs) in product(_other_columns(gold), _other_columns(predicted)):
         is_alike = name == other or "" in (name, other)
-        if _is_reordering(list(map(str, ours)), list(map(str, theirs)), must_be_distinct=not is_alike):
+        if _is_reordering(ours, theirs, must_be_distinct=not is_alike):
             column = f"the column {show(other or name)}" if name or other else "the unnamed first column"
             raise InputError(
                 f"{column} has another order in {predicted.name} than in {gold.name}, so their rows do not pair by "
@@ -113,6 +112,12 @@ def _check_pair_by_position(gold: Labelled, predicted: Labelled) -> None:
             f"{show(predicted.id_column[row])}, and ids that repeat cannot pair rows. If an id has several labels, "
             'give it one row with a list, such as ["I10", "E11"]. Otherwise give each row its own id.'
         )
+
+
+def _other_columns(rows: Labelled) -> list[tuple[str, list[str]]]:
+    """Return the name and the strings of each column that holds no labels."""
+    columns = {"id": rows.ids, **rows.others} if rows.ids else rows.others
+    return [(name, list(map(str, values))) for name, values in columns.items()]
 
 
 def _is_reordering(first: list[str], second: list[str], *, must_be_distinct: bool) -> bool:

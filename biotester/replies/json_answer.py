@@ -108,12 +108,11 @@ def _with_labels(values: Iterable[Found], reply: str, types: GoldTypes) -> Itera
     """
 
     def label_of(found: Found) -> str | None:
-        label = _LABEL.fullmatch(_line_before(found, reply)) if isinstance(found.value, list) else None
-        if not label or label[1] in types:
-            return label[1] if label else None
-        return (
-            label[1] if all(isinstance(each, str) for each in found.value) and not names_a_comment(label[1]) else None
-        )
+        line = _LABEL.fullmatch(_line_before(found, reply)) if isinstance(found.value, list) else None
+        if line is None:
+            return None
+        may_be_type = all(isinstance(each, str) for each in found.value) and not names_a_comment(line[1])
+        return line[1] if line[1] in types or may_be_type else None
 
     series: list[list[tuple[Found, str | None]]] = []
     for found in values:

@@ -14,7 +14,8 @@ from biotester.toolkit import Json, Notices, listed
 
 _SEPARATOR = "\x1f"
 #: Tables write a flag as a number or as a word, and brat leaves out one that is false.
-_FLAGS = {"false": "", "no": "", "0": "", "yes": "true", "1": "true"}
+TRUE_WORDS, FALSE_WORDS = ("true", "yes", "1"), ("false", "no", "0")
+_FLAGS = dict.fromkeys(TRUE_WORDS, "true") | dict.fromkeys(FALSE_WORDS, "")
 #: BioRED's `No` under this name is an answer, which a system that says nothing of novelty has not given.
 _NOVELTY = "novel"
 _SEEN = "attribute of "

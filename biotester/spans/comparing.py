@@ -146,13 +146,11 @@ def _typed_overlaps(
             # Breaking up an exact match may then make two pairs.
             equal = matching.by_key(outcome.found, type_of) if equal is None else equal
             exact = equal.get(gold_spans[0][2], [])
-            if not (_may_overlap(gold_spans, exact) and _may_overlap(predicted_spans, exact)):
-                pairs += near
-                continue
-            whole = matching.overlapping(sorted(gold_spans + exact), sorted(predicted_spans + exact))
-            if len(whole) > len(near) + len(exact):
-                near = whole
-                replaced.update(exact)
+            if _may_overlap(gold_spans, exact) and _may_overlap(predicted_spans, exact):
+                whole = matching.overlapping(sorted(gold_spans + exact), sorted(predicted_spans + exact))
+                if len(whole) > len(near) + len(exact):
+                    near = whole
+                    replaced.update(exact)
         pairs += near
     return pairs, replaced
 

@@ -55,7 +55,7 @@ def labelled(example: Document, gold: Document) -> Document:
 
 
 def from_answer(answer: Example, side: str, *, with_attributes: bool = True) -> Document:
-    """Return a classifier's or a labeler's answer as a document. The layout is decided anew for each answer."""
+    """Return a classifier's or a labeler's answer as a document. Each answer may have a layout of its own."""
     source = plugin_source(side)
     source.wants_attributes = with_attributes
     if answer is None:

@@ -5,10 +5,12 @@ from collections.abc import Container, Sequence
 from biotester import Collector, InputError
 from biotester.events.event import Events, StatedEvent, modification_named, resolved
 from biotester.events.remarks import OTHER_LINES
+from biotester.spans.attributes import FALSE_WORDS, TRUE_WORDS
 from biotester.spans.document import Document, Mention, StandoffLine
 from biotester.toolkit import show
 
-_TRUE, _FALSE = ("", "true", "yes", "1", "negated", "speculated"), ("false", "no", "0")
+#: Each of these values says that an event has a modification, as the modification's own name does.
+_AFFIRMING = "", *TRUE_WORDS, "negated", "speculated"
 
 
 def events_of(document: Document, collector: Collector) -> Events:
@@ -34,12 +36,12 @@ def events_of(document: Document, collector: Collector) -> Events:
 
 def _holds(line: StandoffLine, modification: str, value: str) -> bool:
     """Return whether a modification's value, which is usually empty, says that the event has it."""
-    if value.lower() not in (*_TRUE, *_FALSE, modification.lower()):
+    if value.lower() not in (*_AFFIRMING, *FALSE_WORDS, modification.lower()):
         raise InputError(
             f"{line.place}: {modification} has the value {show(value)}, so it is unclear whether the event has it. "
             "Leave the value out if it has, and the whole line if not."
         )
-    return value.lower() not in _FALSE
+    return value.lower() not in FALSE_WORDS
 
 
 def _check_are_known(line: StandoffLine, keys: Sequence[str], known: Container[str]) -> None:
